@@ -1,0 +1,1 @@
+"""Forecast one series or millions, and know how far to trust each number."""

@@ -1,0 +1,134 @@
+"""Many series on one calendar, held as flat arrays so that kernels can take them all at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from truecast.calendar import Calendar
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def ranges(firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """`first, first + 1, ...` for each pair, end to end."""
+    offsets = offsets_of(lengths)
+    return np.repeat(firsts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Rows of differing length: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: np.ndarray
+    offsets: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (self[row] for row in range(len(self)))
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def with_values(self, values: np.ndarray) -> "Ragged":
+        return Ragged(values, self.offsets)
+
+    def cut(self, rows: np.ndarray, skip: np.ndarray | int, lengths: np.ndarray) -> "Ragged":
+        """From each of `rows`, `lengths` values after the first `skip`."""
+        return Ragged(self.values[ranges(self.offsets[rows] + skip, lengths)], offsets_of(lengths))
+
+    def take(self, rows: np.ndarray) -> "Ragged":
+        return self.cut(rows, 0, self.lengths[rows])
+
+    def window(self, firsts: np.ndarray, width: int) -> np.ndarray:
+        """A matrix of `width` values a row from position `firsts` on, NaN outside the row."""
+        positions = firsts[:, None] + np.arange(width)
+        inside = (positions >= 0) & (positions < self.lengths[:, None])
+        flat = np.where(inside, self.offsets[:-1, None] + positions, 0)
+        return np.where(inside, self.values[flat], np.nan)
+
+    def tail(self, width: int) -> np.ndarray:
+        return self.window(self.lengths - width, width)
+
+    def reduce(self, operation: np.ufunc) -> np.ndarray:
+        """One number a row, such as `np.add` or `np.fmin` gives. No row may be empty."""
+        return operation.reduceat(self.values, self.offsets[:-1])
+
+    def spread(self, per_row: np.ndarray) -> np.ndarray:
+        """Each row's entry, once for every value of that row."""
+        return np.repeat(per_row, self.lengths)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Each series runs from its first value to its last, with NaN in the gaps between."""
+
+    ids: np.ndarray  # of str
+    starts: np.ndarray  # the period of each series' first value
+    y: Ragged
+    calendar: Calendar
+    # One entry a series.
+    keys: dict[str, np.ndarray] = field(default_factory=dict)  # the user's columns behind the id
+    static: dict[str, np.ndarray] = field(default_factory=dict)  # covariates, text or numbers
+    given_tiers: np.ndarray | None = None
+    # Numeric covariates, starting where their series does.
+    past: dict[str, Ragged] = field(default_factory=dict)  # as long as the series
+    known: dict[str, Ragged] = field(default_factory=dict)  # at least as long: into the future
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """The period of each series' last value."""
+        return self.starts + self.y.lengths - 1
+
+    @cached_property
+    def hashes(self) -> np.ndarray:
+        """A number from the id alone, which samples and shards go by."""
+        return pd.util.hash_array(self.ids, categorize=False)
+
+    @property
+    def periods(self) -> np.ndarray:
+        """The period of every value."""
+        return ranges(self.starts, self.y.lengths)
+
+    def observed_at(self, period: int) -> np.ndarray:
+        """The rows of the series that have a value at `period`."""
+        rows = np.flatnonzero((self.starts <= period) & (period <= self.ends))
+        return rows[~np.isnan(self.y.values[self.y.offsets[rows] + period - self.starts[rows]])]
+
+    def after(self, cutoff: int, horizon: int) -> np.ndarray:
+        """What each series did in the `horizon` periods after `cutoff`, NaN where unknown."""
+        return self.y.window(cutoff + 1 - self.starts, horizon)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return self.between(rows, self.starts[rows], self.ends[rows])
+
+    def between(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray | int) -> Self:
+        """The series in `rows`, each cut to a span whose two ends hold values."""
+        skip, lengths = starts - self.starts[rows], ends - starts + 1
+        return replace(
+            self,
+            ids=self.ids[rows],
+            starts=starts,
+            y=self.y.cut(rows, skip, lengths),
+            keys={name: column[rows] for name, column in self.keys.items()},
+            static={name: column[rows] for name, column in self.static.items()},
+            given_tiers=None if self.given_tiers is None else self.given_tiers[rows],
+            past={name: x.cut(rows, skip, lengths) for name, x in self.past.items()},
+            known={
+                name: x.cut(rows, skip, x.lengths[rows] - skip) for name, x in self.known.items()
+            },
+        )

@@ -1,0 +1,35 @@
+from typing import Any, Literal
+
+from pydantic import Field
+
+from truecast.settings.base import Section
+
+IntervalMethod = Literal["conformal", "aci", "analytic", "bootstrap", "cqr", "enbpi"]
+MAX_HORIZON = 10_000
+
+
+class ForecastSettings(Section):
+    """What is forecast, with which models, and how it is backtested."""
+
+    horizon: int | None = Field(None, ge=1, le=MAX_HORIZON)
+    """How many periods to forecast. The default suits the frequency."""
+    origins: int | None = Field(None, ge=1, le=100)
+    """How many past cutoffs to backtest at: 3 by default, and more for a small panel."""
+    window: int | None = Field(None, ge=2)
+    """Fit on only this many latest periods (a sliding window) instead of the whole history."""
+    preset: Literal["fast", "balanced", "best"] = "balanced"
+    """How much work to spend on accuracy and on comparisons."""
+    models: list[str] = []
+    """The members of the published forecast. With one name, that model is published."""
+    compare: list[str] = []
+    """More models to put on the leaderboard, without publishing them."""
+    model_options: dict[str, dict[str, Any]] = {}
+    """Options by model name."""
+    interval_method: IntervalMethod = "conformal"
+    """How the published quantiles are made."""
+    compare_intervals: list[IntervalMethod] = []
+    """More interval methods to put on the leaderboard and in the reliability tables."""
+    tier_bounds: list[int] = []
+    """The lengths of history at which tier_2, tier_3 and so on begin."""
+    tolerance: float = Field(0.2, gt=0)
+    """Confidence is the chance that the actual lands within this share of the forecast."""

@@ -1,0 +1,5 @@
+from truecast.settings.base import Section
+
+
+class QualitySettings(Section):
+    """What counts as bad data."""

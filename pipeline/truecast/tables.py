@@ -1,0 +1,92 @@
+"""The tables that the forecasting stages hand to the warehouse, as Arrow schemas.
+
+On a calendar with a time zone, the timestamps carry that zone.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+QUANTILES = {
+    "q025": 0.025,
+    "q05": 0.05,
+    **{f"q{tenth}0": tenth / 10 for tenth in range(1, 10)},
+    "q95": 0.95,
+    "q975": 0.975,
+}
+LEVELS = np.array(list(QUANTILES.values()))
+MEDIAN = list(QUANTILES).index("q50")
+DECILES = slice(2, -2)
+
+_TEXT, _DATE, _NUMBER, _COUNT, _FLAG = (
+    pa.string(),
+    pa.timestamp("us"),
+    pa.float64(),
+    pa.int32(),
+    pa.bool_(),
+)
+_FORECAST = {
+    "model": _TEXT,
+    "interval_method": _TEXT,
+    "unique_id": _TEXT,
+    "tier": _TEXT,
+    "cutoff": _DATE,
+    "ds": _DATE,
+    "step": _COUNT,
+    "mean": _NUMBER,
+    **dict.fromkeys(QUANTILES, _NUMBER),
+}
+# What was known of a series when it was forecast.
+_PROFILE = {
+    "unique_id": _TEXT,
+    "tier": _TEXT,
+    "demand_class": _TEXT,  # smooth, erratic, intermittent, lumpy or no_demand
+    "volume": _NUMBER,  # mean absolute value over the latest season
+    "scale": _NUMBER,  # mean absolute seasonal-naive error; null where flat or a single point
+    "squared_scale": _NUMBER,  # mean squared seasonal-naive error
+    "is_count": _FLAG,  # whole, non-negative and small, so that quantiles tie with actuals
+    "confidence": _NUMBER,  # chance of landing within tolerance of the median, over the horizon
+}
+
+SCHEMAS = {
+    "series": pa.schema(
+        {
+            **_PROFILE,
+            "first_ds": _DATE,
+            "last_ds": _DATE,
+            "length": _COUNT,
+            "filled": _COUNT,
+            "transform": _TEXT,  # log or none
+            "adf_statistic": _NUMBER,
+            "adf_pvalue": _NUMBER,
+            "kpss_statistic": _NUMBER,
+            "kpss_pvalue": _NUMBER,
+            "verdict": _TEXT,  # stationary, detrend, difference, inconclusive or untested
+            "differences": _COUNT,
+            "seasonal_differences": _COUNT,
+            "status": _TEXT,  # active or stopped
+            "keys": pa.map_(_TEXT, _TEXT),  # the user's own key columns
+        }
+    ),
+    # `y` is null in a gap.
+    "observations": pa.schema(
+        {"unique_id": _TEXT, "ds": _DATE, "y": _NUMBER, "y_used": _NUMBER, "is_filled": _FLAG}
+    ),
+    "forecasts": pa.schema({**_FORECAST, "confidence": _NUMBER, "is_verified": _FLAG}),
+    # Only rows with a real actual. Every series has the published model's rows, a sample has
+    # those of the other fast models, and a few of that sample have the slow models'.
+    "backtests": pa.schema({**_FORECAST, "y": _NUMBER, "confidence": _NUMBER}),
+    # A row for each series at each cutoff where it was backtested.
+    "origins": pa.schema({**_PROFILE, "cutoff": _DATE, "is_sampled": _FLAG}),
+    # A row for each pair in `backtests`. Its reach is `all` series, the `sample` or a `few`.
+    "candidates": pa.schema(
+        {"model": _TEXT, "interval_method": _TEXT, "is_published": _FLAG, "reach": _TEXT}
+    ),
+    # What `ensemble` stood for in each tier at each cutoff, the latest included.
+    "choices": pa.schema({"cutoff": _DATE, "tier": _TEXT, "model": _TEXT, "reason": _TEXT}),
+    "fallbacks": pa.schema({"model": _TEXT, "unique_id": _TEXT, "cutoff": _DATE, "reason": _TEXT}),
+    # On demand, about each model's latest fit: named numbers, and named paths through time.
+    "estimates": pa.schema({"model": _TEXT, "unique_id": _TEXT, "name": _TEXT, "value": _NUMBER}),
+    "components": pa.schema(
+        {"model": _TEXT, "unique_id": _TEXT, "ds": _DATE, "name": _TEXT, "value": _NUMBER}
+    ),
+}
