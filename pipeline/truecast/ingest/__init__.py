@@ -1,0 +1,6 @@
+"""Files and frames, as people have them, to a tidy panel on a calendar."""
+
+from truecast.ingest.reader import read, read_frame, source_files
+from truecast.ingest.reading import Finding, Reading
+
+__all__ = ["Finding", "Reading", "read", "read_frame", "source_files"]
