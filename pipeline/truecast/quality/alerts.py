@@ -1,0 +1,27 @@
+"""Alerts from what went wrong in a run."""
+
+from collections.abc import Sequence
+
+from truecast.quality.records import Alert, CheckResult, fingerprint_of
+
+EXAMPLES = 10
+
+
+def alerts_from(results: list[CheckResult]) -> list[Alert]:
+    return [
+        Alert(r.name, "error" if r.blocking else "warning", r.message, r.fingerprint, r.examples)
+        for r in results
+        if not r.passed
+    ]
+
+
+def failure_alert(cause: str) -> Alert:
+    """For a run that ended in any way but success or a blocking check."""
+    message = f"The run failed, and the last good results stay published. {cause}"
+    return Alert("run_failed", "error", message, fingerprint_of("run_failed", cause))
+
+
+def warning(name: str, message: str, series: Sequence[str] = ()) -> Alert:
+    """For a later stage's finding, such as drift. It is unchanged while its series are."""
+    examples = [{"unique_id": unique_id} for unique_id in series[:EXAMPLES]]
+    return Alert(name, "warning", message, fingerprint_of(name, sorted(series)), examples)
