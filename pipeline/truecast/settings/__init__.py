@@ -1,5 +1,13 @@
 """One typed model behind the flags, `truecast.toml` and the Dagster launchpad."""
 
+from collections.abc import Mapping
+from difflib import get_close_matches
+from types import NoneType, UnionType
+from typing import Any, Self, Union, get_args, get_origin
+
+from pydantic import ValidationError
+
+from truecast.errors import InputError
 from truecast.settings.forecasting import ForecastSettings
 from truecast.settings.quality import QualitySettings
 from truecast.settings.reading import ReadSettings
@@ -10,3 +18,40 @@ __all__ = ["ForecastSettings", "QualitySettings", "ReadSettings", "RunSettings",
 
 class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):
     """Everything that a run can be told."""
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Settings from what a user wrote, or a plain message on what to change."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(" ".join(map(_complaint, error.errors()))) from None
+
+
+def value_type(name: str) -> Any:
+    """The type of a setting, when it is set."""
+    annotation = Settings.model_fields[name].annotation
+    if get_origin(annotation) in (Union, UnionType):
+        return next(kind for kind in get_args(annotation) if kind is not NoneType)
+    return annotation
+
+
+def help_text(name: str) -> str:
+    field = Settings.model_fields[name]
+    has_default = not field.is_required() and field.default not in (None, [], {})
+    return (
+        f"{field.description} Default: {field.default}." if has_default else f"{field.description}"
+    )
+
+
+def _complaint(problem: Mapping[str, Any]) -> str:
+    reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if not problem["loc"]:
+        return f"{reason}."
+    name = str(problem["loc"][0])
+    if problem["type"] == "missing":
+        return f"No {name} was given."
+    if problem["type"] == "extra_forbidden":
+        guesses = get_close_matches(name, Settings.model_fields, n=1)
+        return f"There is no setting {name}." + "".join(f" Did you mean {g}?" for g in guesses)
+    return f"{name} cannot be {problem['input']!r}: {reason[0].lower()}{reason[1:]}."

@@ -1,0 +1,71 @@
+"""Flags made from the settings model, and settings made from flags and `truecast.toml`."""
+
+import json
+import tomllib
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from truecast.errors import InputError
+from truecast.settings import ReadSettings, Settings, help_text, value_type
+from truecast.settings.base import Section
+
+_PLACEHOLDERS = {int: "N", float: "X"}
+
+
+def add_settings(parser: ArgumentParser, *sections: type[Section]) -> None:
+    parser.add_argument("file", metavar="FILE", nargs="?", help=help_text("file"))
+    parser.add_argument(
+        "--config", type=Path, metavar="TOML", help="A file of settings. Flags override it."
+    )
+    for section in sections:
+        group = parser.add_argument_group(section.__doc__)
+        for name in section.model_fields:
+            if name != "file":
+                flag, text = "--" + name.replace("_", "-"), help_text(name).replace("%", "%%")
+                group.add_argument(flag, default=SUPPRESS, help=text, **_parsing(name))
+
+
+def settings_from(arguments: Namespace, **defaults: object) -> Settings:
+    stored = _read_config(arguments.config) if arguments.config else {}
+    flagged = {
+        name: value
+        for name, value in vars(arguments).items()
+        if name in Settings.model_fields and value is not None
+    }
+    return Settings.of(defaults | stored | flagged)
+
+
+def _parsing(name: str) -> dict[str, Any]:
+    """How argparse takes a setting. Checking the value is left to the model."""
+    kind = value_type(name)
+    container, members = get_origin(kind), get_args(kind)
+    if kind is bool:
+        return {"action": BooleanOptionalAction}
+    if container is Literal:
+        return {"metavar": "|".join(map(str, members))}
+    if container is dict or (container is list and get_origin(members[0]) is dict):
+        return {"type": json.loads, "metavar": "JSON"}
+    if container is list and name in ReadSettings.model_fields:
+        return {"action": "append"}  # the name of a column may hold a comma
+    if container is list:
+        return {"action": "extend", "type": _comma_separated, "metavar": "A,B"}
+    return {"metavar": _PLACEHOLDERS.get(kind)}
+
+
+def _comma_separated(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the settings in {path}: {error}") from None
+    stored = {key.replace("-", "_"): value for key, value in written.items()}
+    for name, value in stored.items():
+        if name in ("file", "warehouse") and isinstance(value, str):
+            stored[name] = str(path.parent / Path(value).expanduser())
+        elif name in Settings.model_fields and get_origin(value_type(name)) is list:
+            stored[name] = value if isinstance(value, list) else [value]
+    return stored
