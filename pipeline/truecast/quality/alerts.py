@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from truecast.quality.records import Alert, CheckResult, fingerprint_of
-
-EXAMPLES = 10
+from truecast.quality.checks import OWN
+from truecast.quality.records import EXAMPLES, Alert, CheckResult, fingerprint_of
 
 
 def alerts_from(results: list[CheckResult]) -> list[Alert]:
+    summaries = {check.name for check in OWN}
     return [
         Alert(r.name, "error" if r.blocking else "warning", r.message, r.fingerprint, r.examples)
         for r in results
-        if not r.passed
+        if not r.passed and r.name not in summaries
     ]
 
 

@@ -10,6 +10,8 @@ import pyarrow as pa
 
 Severity = Literal["error", "warning"]
 
+EXAMPLES = 10  # rows kept for each problem
+
 _MOMENT = pa.timestamp("us", tz="UTC")
 _NAMES = pa.list_(pa.string())
 
@@ -31,7 +33,8 @@ CHECKS_SCHEMA = pa.schema(
 ALERTS_SCHEMA = pa.schema(
     {
         "run_id": pa.string(),
-        "raised_at": _MOMENT,
+        "recorded_at": _MOMENT,
+        "raised_at": _MOMENT,  # earlier than that for a retry
         "name": pa.string(),  # a check's name, drift or run_failed
         "severity": pa.string(),  # error (the run stopped) or warning
         "message": pa.string(),

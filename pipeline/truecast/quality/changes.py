@@ -1,0 +1,52 @@
+"""How the data differs from what the previous run read."""
+
+import numpy as np
+import pandas as pd
+
+from truecast.panel import Panel
+from truecast.quality.blocks import Columns, matrix, measure
+from truecast.quality.symptoms import at, row_medians
+
+
+def changes_since(earlier: Panel, panel: Panel, max_revision: float) -> pd.DataFrame:
+    """A row for each series of `earlier`."""
+    matches = pd.Index(panel.ids).get_indexer(earlier.ids)
+    first_date = panel.calendar.dates(panel.starts.min(keepdims=True))
+    first, latest = earlier.calendar.periods(first_date)[0], earlier.ends.max()
+    is_comparable = earlier.calendar == panel.calendar
+
+    def measure_changes(rows: np.ndarray, old: np.ndarray) -> Columns:
+        ends, is_present = earlier.ends[rows], matches[rows] >= 0
+        periods = ends[:, None] + np.arange(1 - old.shape[1], 1)
+        new = matrix(panel, matches[rows], ends, old.shape[1])
+        new[~(is_present & is_comparable)] = np.nan
+        # An export may be a moving window, and its latest period is often provisional.
+        is_settled = (periods >= first) & ((periods < latest) | np.isnan(new)) & ~np.isnan(old)
+        is_same = np.abs(new - old) <= max_revision * np.abs(old)
+        is_rewritten = is_settled & ~is_same & is_present[:, None]
+        where = is_rewritten.argmax(axis=1)
+        scale = row_medians(np.where(is_settled & (old != 0), np.abs(new / old), np.nan))
+        return {
+            "last_ds": ends,
+            "vanished": (~is_present & (ends >= min(first, latest))).astype(int),
+            "rewritten": is_rewritten.sum(axis=1),
+            "rewritten_ds": at(periods, where),
+            "was": at(old, where),
+            "now": at(new, where),
+            "rescaled_by": scale,
+            "unit_change": np.where(scale > 0, np.maximum(scale, 1 / scale), 1),
+        }
+
+    return measure(earlier, measure_changes)
+
+
+def volume_change(earlier: Panel, panel: Panel) -> dict[str, float]:
+    """The factor by which values were lost, or added to dates that the previous run had."""
+    before, now = (int(np.count_nonzero(~np.isnan(p.y.values))) for p in (earlier, panel))
+    cutoff = panel.calendar.periods(earlier.calendar.dates(earlier.ends.max(keepdims=True)))[0]
+    appended = np.clip(panel.ends - cutoff, 0, panel.y.lengths).sum()
+    return {
+        "values_before": before,
+        "values_now": now,
+        "volume_change": max(before / now, (now - appended) / before),
+    }

@@ -1,0 +1,163 @@
+"""The built-in checks. Each is a ceiling on one column of a table of the profile."""
+
+from dataclasses import dataclass
+
+from truecast.quality.leeway import Leeway
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    description: str
+    blocking: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ceiling(Check):
+    table: str = "findings"
+    column: str
+    setting: str | None = None  # the ceiling is 0 without one
+    leeway: Leeway | None = None
+    problem: str = ""  # a finding of the reading brings its own words
+    shows: tuple[str, ...] = ()  # the columns of an example, after the id
+    since: str | None = None  # the column that dates the problem, so that a new one can be told
+
+
+SCHEMA = Check("schema", "The file holds dated numeric series.", blocking=True)
+CEILINGS = (
+    Ceiling("unreadable_values", "Every value can be read.", True, column="unreadable_values"),
+    Ceiling(
+        "conflicting_duplicates",
+        "No series has two values for one date.",
+        True,
+        column="conflicting_duplicates",
+    ),
+    Ceiling("repeated_rows", "No row appears twice.", column="repeated_rows"),
+    Ceiling("stray_dates", "No date lies far from all others.", column="stray_dates"),
+    Ceiling("skipped_rows", "No row of data was left out.", column="skipped_rows"),
+    Ceiling(
+        "gaps",
+        "Few dates lack a value.",
+        table="series",
+        column="gap_share",
+        setting="max_gap_share",
+        leeway=Leeway(power=0.5),
+        problem="Many dates lack a value in {series}. They are filled for fitting, so the "
+        "forecasts rest on less than it seems. Check that the export is complete",
+        shows=("gaps", "length"),
+    ),
+    Ceiling(
+        "freshness",
+        "The data reaches close to today.",
+        table="file",
+        column="age_days",
+        setting="max_age_days",
+        problem="The data is stale: its latest period, {last_ds}, ended {age_days} days ago. "
+        "Check the job that writes the file",
+        since="last_ds",
+    ),
+    Ceiling(
+        "stalled_series",
+        "No series has lately fallen behind the others.",
+        table="series",
+        column="periods_behind",
+        setting="max_periods_behind",
+        leeway=Leeway(is_churn=True),
+        problem="The latest periods are missing from {series}. Check whether they were "
+        "discontinued or their feed has stopped",
+        shows=("last_ds", "periods_behind"),
+        since="last_ds",
+    ),
+    Ceiling(
+        "stuck_values",
+        "No series that used to vary repeats one value.",
+        table="series",
+        column="stuck_run",
+        setting="max_stuck_run",
+        leeway=Leeway(power=0.3),
+        problem="One value repeats, as a frozen feed's would, in {series}. Check the source, and "
+        "blank what was not measured",
+        shows=("stuck_ds", "stuck_y", "stuck_run"),
+        since="stuck_ds",
+    ),
+    Ceiling(
+        "outliers",
+        "No value lies far beyond the rest of its series.",
+        table="series",
+        column="outlier_ratio",
+        setting="max_outlier_ratio",
+        leeway=Leeway(),
+        problem="A value lies far beyond all others in {series}. Correct or blank it if it is "
+        "a mistake",
+        shows=("outlier_ds", "outlier_y", "outlier_ratio"),
+        since="outlier_ds",
+    ),
+    Ceiling(
+        "level_shift",
+        "No series has lately collapsed or jumped as never before.",
+        table="series",
+        column="shift_factor",
+        setting="max_level_shift",
+        leeway=Leeway(),
+        problem="The level has collapsed or jumped as never before in {series}. Check for an "
+        "incomplete period or a change of units",
+        shows=("shift_ds", "shift_y", "shift_factor"),
+        since="shift_ds",
+    ),
+    Ceiling(
+        "total_shift",
+        "The total of the series has not lately collapsed or jumped as never before.",
+        table="file",
+        column="total_shift",
+        setting="max_level_shift",
+        problem="The total of the series went from {total_before} to {total_after} on {total_ds}, "
+        "a step unlike any before. Check for an incomplete period or a change of units",
+        since="total_ds",
+    ),
+    Ceiling(
+        "vanished_series",
+        "Every series of the previous run is still there.",
+        table="previous",
+        column="vanished",
+        problem="The previous run had {series} that this file lacks. They get no forecast. Check "
+        "for a filter or a renamed id in the export",
+        shows=("last_ds",),
+    ),
+    Ceiling(
+        "rewritten_history",
+        "Past values are as the previous run read them.",
+        table="previous",
+        column="rewritten",
+        problem="Past values have changed or gone since the previous run in {series}. Check that "
+        "this is the right file and that the revision is meant",
+        shows=("rewritten_ds", "was", "now", "rewritten"),
+        since="now",
+    ),
+    Ceiling(
+        "unit_change",
+        "Past values are on the scale of the previous run.",
+        table="previous",
+        column="unit_change",
+        setting="max_volume_change",
+        problem="The whole history is on another scale than in the previous run in {series}. "
+        "Check the units, and which column is read",
+        shows=("rescaled_by",),
+        since="unit_change",
+    ),
+    Ceiling(
+        "volume_change",
+        "The file holds about as many values as in the previous run.",
+        table="volume",
+        column="volume_change",
+        setting="max_volume_change",
+        problem="The file holds {values_now} values, where the previous run had {values_before}. "
+        "Check for a cut-off or differently filtered export",
+        since="values_now",
+    ),
+)
+# Dagster declares its checks before any settings are known, so these two stand for the user's.
+OWN = (
+    Check("own_expectations", "Your own expectations hold."),
+    Check("own_blocking_expectations", "Your own blocking expectations hold.", blocking=True),
+)
+CHECKS: tuple[Check, ...] = (SCHEMA, *CEILINGS, *OWN)

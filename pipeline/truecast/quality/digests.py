@@ -1,0 +1,46 @@
+"""A run's alerts as one plain-text message."""
+
+import json
+import re
+from typing import Any
+
+import pyarrow as pa
+
+Row = dict[str, Any]  # of the `alerts` table
+
+SHOWN = 3  # examples for each alert
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+
+
+def digest(alerts: pa.Table) -> str:
+    """What to print at the end of a run: its alerts, and any delivery that failed."""
+    rows = alerts.to_pylist()
+    errors = sorted({row["delivery_error"] for row in rows if row["delivery_error"]})
+    notes = [f"Not delivered, and tried again on the next run: {error}" for error in errors]
+    return "\n\n".join([*map(paragraph, rows), *notes])
+
+
+def title(rows: list[Row]) -> str:
+    """Holds none of the user's text, as it becomes a mail header."""
+    stopped = any(row["severity"] == "error" and not row["is_retry"] for row in rows)
+    count = f"{len(rows)} alert{'s' * (len(rows) > 1)}"
+    return f"truecast: {count}{', the run stopped' * stopped}"
+
+
+def body(rows: list[Row], source: str, run_id: str) -> str:
+    heading = f"Run {run_id} on {_line(source, 200)}"
+    return "\n\n".join([heading, *map(paragraph, rows), "More examples are in the alerts table."])
+
+
+def paragraph(row: Row) -> str:
+    earlier = f", from the run of {row['raised_at']:%Y-%m-%d %H:%M} UTC" * row["is_retry"]
+    lines = [_line(f"{row['severity'].upper()} {row['name']}{earlier}: {row['message']}", 1000)]
+    for example in json.loads(row["examples"])[:SHOWN]:
+        lines.append("  " + ", ".join(_line(f"{k}: {v}", 100) for k, v in example.items())[:300])
+    return "\n".join(lines)
+
+
+def _line(text: str, most: int) -> str:
+    """Without what could start a line of its own, or steer a terminal."""
+    text = _CONTROLS.sub(" ", text)
+    return text if len(text) <= most else text[: most - 1] + "…"
