@@ -1,0 +1,54 @@
+{#- Every metric, once. Each reads the columns `y`, `mean` and the quantiles of a row. -#}
+
+{% macro ratio(numerator, denominator) -%}
+    ({{ numerator }}) / nullif({{ denominator }}, 0)
+{%- endmacro %}
+
+{% macro absolute_error() -%}
+    abs(y - q50)
+{%- endmacro %}
+
+{% macro signed_error() -%}
+    (mean - y)
+{%- endmacro %}
+
+{% macro symmetric_error() -%}
+    coalesce(2 * abs(y - q50) / nullif(abs(y) + abs(q50), 0), 0)
+{%- endmacro %}
+
+{% macro pinball(column) -%}
+    ((y - {{ column }}) * ({{ var('quantiles')[column] }} - (y < {{ column }})::double))
+{%- endmacro %}
+
+{% macro crps() -%}
+    (({% for tenth in range(1, 10) %}{{ pinball('q%d0' % tenth) }}{{ ' + ' if not loop.last }}{% endfor %}) * 2 / 9)
+{%- endmacro %}
+
+{% macro is_covered(level) -%}
+    (y between {{ var('intervals')[level] | join(' and ') }})
+{%- endmacro %}
+
+{% macro width(level) -%}
+    ({{ var('intervals')[level] | reverse | join(' - ') }})
+{%- endmacro %}
+
+{% macro winkler(level) -%}
+    {%- set low, high = var('intervals')[level] -%}
+    ({{ width(level) }} + {{ 200 / (100 - level) }} * greatest({{ low }} - y, y - {{ high }}, 0))
+{%- endmacro %}
+
+{#- Where the actual fell in its forecast, from 0 to 1, as finely as the quantiles tell. An actual
+    that ties with quantiles, as counts do, lands anywhere among them by `draw`, a uniform number. -#}
+{% macro pit(draw) -%}
+    {%- set edges = [0] + var('quantiles').values() | list + [1] -%}
+    {%- set middles = [] -%}
+    {%- for edge in edges[1:] %}{% do middles.append((edges[loop.index0] + edge) / 2) %}{% endfor -%}
+    {%- for share, passed in [('(1 - ' ~ draw ~ ')', '< y'), (draw, '<= y')] -%}
+        {{ share }} * case
+            {% for column in var('quantiles') | reverse -%}
+                when {{ column }} {{ passed }} then {{ middles[-loop.index] }}::double
+            {% endfor -%}
+            else {{ middles[0] }}::double
+        end {{ '+ ' if loop.first }}
+    {%- endfor %}
+{%- endmacro %}

@@ -1,0 +1,30 @@
+with scores as (
+    select
+        model, interval_method, {{ tier_or_all() }} as tier,
+        {{ scores() }},
+        1 - {{ ratio(scaled('loss'), scaled('baseline_loss')) }} as skill,
+        1 - {{ ratio(scaled('absolute_error'), scaled('baseline_error')) }} as mase_skill,
+        avg({{ win('baseline_loss') }}) as win_rate,
+        1 - {{ ratio(scaled('loss'), scaled('published_loss')) }} as skill_vs_published,
+        avg({{ win('published_loss') }}) as win_rate_vs_published,
+        count(distinct unique_id) as series,
+        series - count(distinct unique_id) filter (scale > 0) as unscaled_series
+    from {{ ref('compared_windows') }}
+    group by model, interval_method, rollup (tier)
+),
+
+-- Only scores from the very same rows can be ranked.
+field as (
+    select *, scored = max(scored) over (partition by tier) as has_every_row
+    from scores
+)
+
+select
+    case
+        when has_every_row then rank() over (partition by tier, has_every_row order by crps, wql)
+    end as rank,
+    field.* exclude (has_every_row),
+    is_published
+from field
+join {{ ref('candidates') }} using (model, interval_method)
+order by tier != 'all', tier, rank, skill_vs_published desc, model, interval_method

@@ -1,0 +1,1 @@
+{{ reliability_by(['demand_class']) }}

@@ -1,0 +1,1 @@
+select * from {{ source('record', 'alerts') }} order by raised_at

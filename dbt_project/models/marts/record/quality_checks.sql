@@ -1,0 +1,1 @@
+select * from {{ source('record', 'quality_checks') }} order by checked_at

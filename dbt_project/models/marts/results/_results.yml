@@ -1,0 +1,133 @@
+anchors:
+  - &unique_id {name: unique_id, data_type: varchar, description: "{{ doc('unique_id') }}"}
+  - &model {name: model, data_type: varchar, description: "{{ doc('model') }}"}
+  - &method {name: interval_method, data_type: varchar, description: "{{ doc('interval_method') }}"}
+  - &tier {name: tier, data_type: varchar, description: "{{ doc('tier') }}"}
+  - &cutoff {name: cutoff, data_type: results.calendar_time, description: "{{ doc('cutoff') }}"}
+  - &ds {name: ds, data_type: results.calendar_time, description: "{{ doc('ds') }}"}
+  - &step {name: step, data_type: integer, description: "{{ doc('step') }}"}
+
+models:
+  - name: series
+    description: One row per series, as it stands at its last value.
+    columns:
+      - {<<: *unique_id, data_tests: [unique]}
+      - *tier
+      - &demand_class {name: demand_class, data_type: varchar, description: "{{ doc('demand_class') }}"}
+      - &volume {name: volume, data_type: double, description: The mean absolute value over the latest season.}
+      - &scale {name: scale, data_type: double, description: "The in-sample mean absolute seasonal-naive error, which MASE divides by. Null for a flat series or a single point."}
+      - &squared_scale {name: squared_scale, data_type: double, description: "The in-sample mean squared seasonal-naive error, which RMSSE divides by."}
+      - &is_count {name: is_count, data_type: boolean, description: "Whether the values are small, whole and not negative."}
+      - &series_confidence {name: confidence, data_type: double, description: "The chance that an actual lands within the run's tolerance of the median, averaged over the horizon."}
+      - {name: first_ds, data_type: results.calendar_time, description: The date of the first value.}
+      - {name: last_ds, data_type: results.calendar_time, description: The date of the last value.}
+      - {name: length, data_type: integer, description: Periods from the first value to the last.}
+      - {name: filled, data_type: integer, description: How many of those periods were gaps.}
+      - {name: transform, data_type: varchar, description: "`log` or `none`."}
+      - {name: adf_statistic, data_type: double, description: The augmented Dickey–Fuller statistic.}
+      - {name: adf_pvalue, data_type: double, description: Small where ADF rejects a unit root.}
+      - {name: kpss_statistic, data_type: double, description: The KPSS statistic.}
+      - {name: kpss_pvalue, data_type: double, description: Small where KPSS rejects stationarity.}
+      - {name: verdict, data_type: varchar, description: "What the two tests say: `stationary`, `detrend`, `difference`, `inconclusive` or `untested`."}
+      - {name: differences, data_type: integer, description: How many times autoregressive models difference the series.}
+      - {name: seasonal_differences, data_type: integer, description: How many times they difference it by season.}
+      - {name: status, data_type: varchar, description: "`active`, or `stopped` if it ends before the others."}
+      - {name: keys, data_type: "map(varchar, varchar)", description: "Your own key columns, by name, as in `keys['store']`."}
+
+  - name: observations
+    description: One row per series and date, from its first value to its last.
+    columns:
+      - *unique_id
+      - *ds
+      - {name: "y", data_type: double, description: The value as given. Null in a gap.}
+      - {name: y_used, data_type: double, description: The value that the models saw.}
+      - {name: is_filled, data_type: boolean, description: "Whether this is a filled gap, which is never scored."}
+
+  - name: forecasts
+    description: The published forecast. One row per series and future date.
+    columns:
+      - *model
+      - *method
+      - *unique_id
+      - *tier
+      - *cutoff
+      - *ds
+      - *step
+      - &mean {name: mean, data_type: double, description: "The expected value, which is the one to add up."}
+      - &q025 {name: q025, data_type: double, description: The 2.5% quantile. The 95% interval starts here.}
+      - &q05 {name: q05, data_type: double, description: The 5% quantile. The 90% interval starts here.}
+      - &q10 {name: q10, data_type: double, description: The 10% quantile. The 80% interval starts here.}
+      - &q20 {name: q20, data_type: double, description: The 20% quantile.}
+      - &q30 {name: q30, data_type: double, description: The 30% quantile.}
+      - &q40 {name: q40, data_type: double, description: The 40% quantile.}
+      - &q50 {name: q50, data_type: double, description: The median.}
+      - &q60 {name: q60, data_type: double, description: The 60% quantile.}
+      - &q70 {name: q70, data_type: double, description: The 70% quantile.}
+      - &q80 {name: q80, data_type: double, description: The 80% quantile.}
+      - &q90 {name: q90, data_type: double, description: The 90% quantile. The 80% interval ends here.}
+      - &q95 {name: q95, data_type: double, description: The 95% quantile. The 90% interval ends here.}
+      - &q975 {name: q975, data_type: double, description: The 97.5% quantile. The 95% interval ends here.}
+      - &confidence {name: confidence, data_type: double, description: "The chance that the actual lands within the run's tolerance of the median, if the model gives one."}
+      - {name: is_verified, data_type: boolean, description: Whether a backtest reached this step.}
+
+  - name: backtests
+    description: >
+      Forecasts from past cutoffs beside their actuals. One row per model, interval method,
+      series, cutoff and date. `candidates` says which series each model has.
+    columns:
+      [*model, *method, *unique_id, *tier, *cutoff, *ds, *step, *mean,
+       *q025, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *q975,
+       {name: "y", data_type: double, description: The actual.}, *confidence]
+
+  - name: origins
+    description: What was known of a series when it was backtested. One row per series and cutoff.
+    columns:
+      - *unique_id
+      - *tier
+      - *demand_class
+      - *volume
+      - *scale
+      - *squared_scale
+      - *is_count
+      - *series_confidence
+      - *cutoff
+      - {name: is_sampled, data_type: boolean, description: Whether models are compared on this series.}
+      - {name: volume_band, data_type: varchar, description: "{{ doc('volume_band') }}"}
+
+  - name: candidates
+    description: One row per model and interval method that was backtested.
+    columns:
+      - *model
+      - *method
+      - {name: is_published, data_type: boolean, description: "{{ doc('is_published') }}"}
+      - {name: reach, data_type: varchar, description: "Which series it was backtested on: `all`, the `sample`, or a `few` of the sample."}
+
+  - name: choices
+    description: What the ensemble stood for. One row per cutoff and tier, the latest included.
+    columns:
+      - *cutoff
+      - *tier
+      - *model
+      - {name: reason, data_type: varchar, description: Why it was chosen.}
+
+  - name: fallbacks
+    description: One row per fit that failed and was replaced by a simpler forecast.
+    columns:
+      - *model
+      - *unique_id
+      - *cutoff
+      - {name: reason, data_type: varchar, description: Why the fit failed.}
+
+  - name: estimates
+    description: Numbers from a model's latest fit, where asked for. One row per model, series and name.
+    columns:
+      - *model
+      - *unique_id
+      - &name {name: name, data_type: varchar, description: What the value is.}
+      - &value {name: value, data_type: double, description: The fitted value.}
+
+  - name: components
+    description: >
+      Paths through time from a model's latest fit, such as a trend, where asked for.
+      One row per model, series, date and name.
+    columns: [*model, *unique_id, *ds, *name, *value]

@@ -1,0 +1,1 @@
+select distinct * from {{ source('results', 'choices') }} order by cutoff, tier

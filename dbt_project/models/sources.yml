@@ -1,0 +1,23 @@
+sources:
+  - name: results
+    description: The Parquet files that this run's shards wrote.
+    tables:
+      - name: series
+      - name: observations
+      - name: forecasts
+      - name: backtests
+      - name: origins
+      - name: candidates
+      - name: choices
+      - name: fallbacks
+      - name: estimates
+      - name: components
+
+  - name: record
+    description: The append-only Parquet files that outlive every build.
+    tables:
+      - name: runs
+      - name: quality_checks
+      - name: alerts
+      - name: published
+      - name: promised

@@ -1,0 +1,37 @@
+with baseline as (
+    select model, interval_method
+    from {{ ref('candidates') }}
+    where model = 'seasonal_naive'
+    order by interval_method in (
+        select interval_method from {{ ref('candidates') }} where is_published
+    ) desc, interval_method
+    limit 1
+),
+
+sampled as materialized (
+    select
+        backtests.* exclude (confidence), scale, squared_scale, is_published,
+        reach != 'few' as is_fast,
+        baseline.model is not null as is_baseline
+    from {{ ref('backtests') }}
+    join (from {{ ref('origins') }} where is_sampled) using (unique_id, cutoff)
+    join {{ ref('candidates') }} using (model, interval_method)
+    left join baseline using (model, interval_method)
+),
+
+-- The rows that every fast candidate forecast. A slow one's gaps take none away.
+shared as (
+    select
+        unique_id, cutoff, ds,
+        max({{ absolute_error() }}) filter (is_baseline) as baseline_error,
+        max({{ crps() }}) filter (is_baseline) as baseline_loss,
+        max({{ crps() }}) filter (is_published) as published_loss
+    from sampled
+    where is_fast
+    group by all
+    having count(*) = (select count(distinct (model, interval_method)) from sampled where is_fast)
+)
+
+select * exclude (is_fast, is_baseline, is_published)
+from sampled
+join shared using (unique_id, cutoff, ds)

@@ -1,0 +1,9 @@
+truecast:
+  target: build
+  outputs:
+    build:
+      type: duckdb
+      path: "{{ var('database', 'truecast.duckdb') }}"
+      config_options: "{{ var('duckdb_config', {}) | as_native }}"
+      # Staging lives here, so that it takes no room in the published file.
+      attach: [{path: ":memory:", alias: scratch}]

@@ -1,0 +1,125 @@
+"""Run the packaged dbt project in this process, from a manifest parsed once per version."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata, resources
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from truecast.warehouse.load import CONFIG, unload
+
+PROJECT = Path(str(resources.files("truecast") / "dbt_project")).resolve()
+MAX_THREADS = 8
+MEGABYTES_A_THREAD = 750  # past this, DuckDB spills to a folder beside the database
+
+
+@dataclass(frozen=True)
+class NodeResult:
+    """How one model or test fared."""
+
+    unique_id: str
+    name: str
+    status: str
+    seconds: float
+    failures: int | None
+    message: str | None
+
+    @property
+    def ok(self) -> bool:
+        return self.status in {"success", "pass", "warn"}
+
+
+@cache
+def manifest_path() -> Path:
+    """The project's `manifest.json`, in the user's cache folder."""
+    folder = user_cache_path("truecast", ensure_exists=True) / f"dbt-{_project_version()}"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            with TemporaryDirectory(dir=folder.parent) as scratch:
+                target = Path(scratch, "target")
+                _invoke(["parse"], target)
+                target.rename(folder)
+    return folder / "manifest.json"
+
+
+def build(database: Path, *, unit_tests: bool = False) -> list[NodeResult]:
+    """`dbt build` in a loaded `truecast.duckdb`. If every node is ok, the file then stands alone."""
+    from dbt.contracts.graph.manifest import Manifest
+
+    manifest = Manifest.from_msgpack(
+        manifest_path().with_name("partial_parse.msgpack").read_bytes()
+    )
+    manifest.build_flat_graph()
+    command = ["build", "--no-write-json", "--no-populate-cache", "--vars", _variables(database)]
+    if not unit_tests:
+        command += ["--exclude-resource-type", "unit_test"]
+    with TemporaryDirectory(dir=database.parent) as target:
+        results = [_node_result(result) for result in _invoke(command, Path(target), manifest)]
+    if all(result.ok for result in results):
+        unload(database)
+    return results
+
+
+def _project_version() -> str:
+    digest = hashlib.sha256(
+        f"{metadata.version('dbt-core')} {metadata.version('dbt-duckdb')}".encode()
+    )
+    files = [*PROJECT.glob("*.yml"), *PROJECT.glob("m*/**/*.*"), *PROJECT.glob("tests/**/*.*")]
+    for path in sorted(files):
+        digest.update(bytes(path) + path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _variables(database: Path) -> str:
+    """What `profiles.yml` leaves open."""
+    threads = min(os.cpu_count() or 1, MAX_THREADS)
+    limits = {"threads": threads, "memory_limit": f"{max(threads, 2) * MEGABYTES_A_THREAD}MB"}
+    variables = {"database": str(database.absolute()), "duckdb_config": CONFIG | limits}
+    return json.dumps(variables, ensure_ascii=False)
+
+
+def _invoke(command: list[str], target: Path, manifest: Any = None) -> Any:
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.cli.main import dbtRunner
+
+    paths = {"project-dir": PROJECT, "profiles-dir": PROJECT, "target-path": target.absolute()}
+    options = [f"--{name}={path}" for name, path in paths.items()]
+    quiet = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
+    try:
+        with _without_dbt_variables():
+            outcome = dbtRunner(manifest).invoke([*command, *options, *quiet])
+    finally:
+        DuckDBConnectionManager.close_all_connections()
+    if outcome.exception:
+        raise outcome.exception
+    return outcome.result
+
+
+@contextmanager
+def _without_dbt_variables() -> Iterator[None]:
+    """What users export for their own dbt projects (a target, a state) must not steer this one."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+def _node_result(result: Any) -> NodeResult:
+    return NodeResult(
+        unique_id=result.node.unique_id,
+        name=result.node.name,
+        status=str(result.status),
+        seconds=result.execution_time,
+        failures=result.failures,
+        message=result.message,
+    )

@@ -1,0 +1,55 @@
+"""Start a DuckDB file with dbt's sources: views over a run's results and over the record."""
+
+import glob
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from truecast import tables
+from truecast.warehouse.record import SCHEMAS as RECORD_SCHEMAS
+
+CONFIG: dict[str, Any] = {
+    "storage_compatibility_version": "v1.0.0",  # so that any DuckDB 1.x client opens the file
+    "autoinstall_known_extensions": False,
+}
+
+
+def load(database: Path, results: Path, record: Path) -> None:
+    """Each folder holds `<table>/*.parquet`. A table with no file is an empty one."""
+    sources = {"results": (results, tables.SCHEMAS), "record": (record, RECORD_SCHEMAS)}
+    with duckdb.connect(database, config=CONFIG) as connection:
+        connection.begin()
+        for source, (folder, schemas) in sources.items():
+            connection.execute(f"create schema {source}")
+            for name, schema in schemas.items():
+                _create_source(connection, f"{source}.{name}", folder / name, schema)
+        # The contracts name this type, as only the data knows whether its dates have a zone.
+        (dates,) = connection.sql("select ds from results.forecasts").types
+        connection.execute(f"create type results.calendar_time as {dates}")
+        connection.commit()
+
+
+def unload(database: Path) -> None:
+    """Drop the sources, so that the file depends on no other."""
+    with duckdb.connect(database, config=CONFIG) as connection:
+        connection.execute("drop schema results cascade; drop schema record cascade")
+
+
+def _create_source(
+    connection: duckdb.DuckDBPyConnection, name: str, folder: Path, schema: pa.Schema
+) -> None:
+    paths = sorted(folder.absolute().glob("*.parquet"))
+    if paths:
+        files = ", ".join(_literal(path) for path in paths)
+        connection.execute(
+            f"create view {name} as from read_parquet([{files}], hive_partitioning = false)"
+        )
+    else:
+        connection.from_arrow(schema.empty_table()).create(name)
+
+
+def _literal(path: Path) -> str:
+    """A path as SQL text that matches that file alone, as DuckDB reads every path as a glob."""
+    return "'{}'".format(glob.escape(str(path)).replace("'", "''"))
