@@ -91,8 +91,8 @@ def _invoke(command: list[str], target: Path, manifest: Any = None) -> Any:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
-    paths = {"project-dir": PROJECT, "profiles-dir": PROJECT, "target-path": target.absolute()}
-    options = [f"--{name}={path}" for name, path in paths.items()]
+    options = [f"--{name}-dir={PROJECT}" for name in ("project", "profiles")]
+    options += [f"--{name}-path={target.absolute()}" for name in ("target", "log")]
     quiet = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
     try:
         with _without_dbt_variables():

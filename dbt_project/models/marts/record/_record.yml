@@ -42,6 +42,7 @@ models:
     columns:
       - *run_id
       - {name: raised_at, data_type: timestamptz, description: When it was raised.}
+      - {name: recorded_at, data_type: timestamptz, description: "When this row was written, which is later for a retry."}
       - {name: name, data_type: varchar, description: "A check's name, `drift` or `run_failed`."}
       - {name: severity, data_type: varchar, description: "`error` if the run stopped, or else `warning`."}
       - *message

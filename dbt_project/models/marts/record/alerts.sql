@@ -1,1 +1,1 @@
-select * from {{ source('record', 'alerts') }} order by raised_at
+select * from {{ source('record', 'alerts') }} order by recorded_at
