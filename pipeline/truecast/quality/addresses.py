@@ -61,11 +61,12 @@ def _notify(url: str, title: str, body: str) -> str | None:
 
     # Apprise's own messages, and those of its HTTP client, can quote the address.
     for name in ("apprise", "urllib3"):
-        logging.getLogger(name).propagate = False
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         service = apprise.Apprise(asset=apprise.AppriseAsset(app_id="truecast", async_mode=False))
         if not service.add([url]):
             return f"is not an address that Apprise knows: correct it in {VARIABLE}"
+        service[0].overflow_mode = apprise.OverflowMode.SPLIT  # Discord refuses a long message
         # Declared as text, the body is escaped for whichever markup the service speaks.
         text = _MENTION.sub("\u200b", body)
         if service.notify(text, title, "warning", body_format="text"):

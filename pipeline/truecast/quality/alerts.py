@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from truecast.quality.checks import OWN
-from truecast.quality.records import EXAMPLES, Alert, CheckResult, fingerprint_of
+from truecast.quality.records import EXAMPLES, Alert, CheckResult, Severity, fingerprint_of
 
 
 def alerts_from(results: list[CheckResult]) -> list[Alert]:
     summaries = {check.name for check in OWN}
-    return [
-        Alert(r.name, "error" if r.blocking else "warning", r.message, r.fingerprint, r.examples)
-        for r in results
-        if not r.passed and r.name not in summaries
-    ]
+    return [_alert(r) for r in results if not r.passed and r.name not in summaries]
+
+
+def _alert(result: CheckResult) -> Alert:
+    severity: Severity = "error" if result.blocking else "warning"
+    fingerprint = fingerprint_of(result.fingerprint, severity)
+    return Alert(result.name, severity, result.message, fingerprint, result.examples)
 
 
 def failure_alert(cause: str) -> Alert:

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from truecast.quality.checks import Ceiling
+from truecast.quality.leeway import raised_limit
 from truecast.quality.profile import Profile
 from truecast.quality.records import EXAMPLES, CheckResult, fingerprint_of
 from truecast.quality.suites import Spec, validate
@@ -31,14 +32,10 @@ def _spec(check: Ceiling, profile: Profile, frame: pd.DataFrame) -> Spec | None:
         limit = profile.max_age_days
     if limit is None:
         return None
-    if check.leeway:
-        dates = frame[check.since or "unique_id"]
-        share = profile.settings.tolerated_share
-        limit = check.leeway.limit(limit, frame[check.column], dates, share)
     return {
         "type": "expect_column_values_to_be_between",
         "column": check.column,
-        "max_value": limit,
+        "max_value": raised_limit(check, frame, limit, profile.settings.tolerated_share),
     }
 
 

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass
 
-from truecast.quality.leeway import Leeway
+
+@dataclass(frozen=True)
+class Leeway:
+    """What chance alone does to a score in a large panel."""
+
+    power: float = 1  # how fast its largest value grows with the number of series
+    is_churn: bool = False  # any number of series may do this, one by one
+    by_fading: bool = False  # a discontinued series does this
 
 
 @dataclass(frozen=True)
@@ -74,7 +81,7 @@ CEILINGS = (
         table="series",
         column="stuck_run",
         setting="max_stuck_run",
-        leeway=Leeway(power=0.3),
+        leeway=Leeway(power=0.3, by_fading=True),
         problem="One value repeats, as a frozen feed's would, in {series}. Check the source, and "
         "blank what was not measured",
         shows=("stuck_ds", "stuck_y", "stuck_run"),
@@ -98,7 +105,7 @@ CEILINGS = (
         table="series",
         column="shift_factor",
         setting="max_level_shift",
-        leeway=Leeway(),
+        leeway=Leeway(by_fading=True),
         problem="The level has collapsed or jumped as never before in {series}. Check for an "
         "incomplete period or a change of units",
         shows=("shift_ds", "shift_y", "shift_factor"),

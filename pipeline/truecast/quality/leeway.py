@@ -1,26 +1,28 @@
 """Among many real series a few always look odd. This decides when that is news."""
 
-from dataclasses import dataclass
-
-import numpy as np
 import pandas as pd
 
-TOGETHER = 5  # series that go wrong on one date have a common cause
+from truecast.quality.checks import Ceiling
+
+TOGETHER = 5  # this many series that go wrong on one date have a common cause
+CATALOGUE = 200  # among this many series, one that falls to nearly nothing was discontinued
 MOST_LEEWAY = 20
 
 
-@dataclass(frozen=True)
-class Leeway:
-    power: float = 1  # how fast the largest score that chance gives grows with the panel
-    is_churn: bool = False  # in a large panel, any number of series may do this one by one
-
-    def limit(self, threshold: float, scores: pd.Series, dates: pd.Series, share: float) -> float:
-        """The threshold, unless few series pass it and not together. Then one must stand out."""
-        tolerated = share * len(scores)
-        odd = dates[scores > threshold]
-        together = odd.value_counts().to_numpy().max(initial=0)
-        is_widespread = (together if self.is_churn else len(odd)) > tolerated
-        if tolerated < 1 or is_widespread or together >= max(TOGETHER, len(odd) * 2 / 3):
-            return threshold
-        runner_up = scores.nlargest(min(2 + len(scores) // 100, 10)).iloc[-1]
-        return float(np.maximum(threshold, runner_up) * min(tolerated, MOST_LEEWAY) ** self.power)
+def raised_limit(check: Ceiling, series: pd.DataFrame, threshold: float, share: float) -> float:
+    """The threshold, unless few series pass it and not together. Then one must stand out."""
+    leeway, tolerated = check.leeway, share * len(series)
+    odd = series[series[check.column] > threshold]
+    if leeway is None or tolerated < 1 or odd.empty:
+        return threshold
+    scores, dates = odd[check.column], odd[check.since or "unique_id"]
+    together = dates.value_counts().max()
+    is_widespread = (together if leeway.is_churn else len(odd)) > tolerated
+    if is_widespread or together >= max(TOGETHER, len(series) / 100, len(odd) * 2 / 3):
+        return threshold
+    # Chance shows in the worst series' peers, less one in case that is a fault too.
+    peers = scores[dates != dates[scores.idxmax()]].nlargest(2).iloc[1:]
+    limit = max([threshold, *peers]) * min(tolerated, MOST_LEEWAY) ** leeway.power
+    if leeway.by_fading and len(series) >= CATALOGUE:
+        limit = max([limit, *scores[odd.has_faded]])
+    return float(limit)

@@ -29,7 +29,7 @@ class Own(BaseModel, extra="allow"):
 
 def own_results(profile: Profile) -> list[CheckResult]:
     entries = _parse(profile.settings.expectations)
-    results = {}
+    results: dict[str, CheckResult] = {}
     for table in {own.table for own in entries}:
         frame, suite = getattr(profile, table), [own for own in entries if own.table == table]
         outcomes = validate(frame, {own.name: own.spec for own in suite}, every_row=False)

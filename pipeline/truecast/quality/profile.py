@@ -102,6 +102,7 @@ class Profile:
             "last_y": y[:, -1].copy(),
             "min_y": np.fmin.reduce(y, axis=1),
             "max_y": np.fmax.reduce(y, axis=1),
+            "has_faded": np.abs(y[:, -1]) <= np.nanmean(np.abs(y), axis=1) / 20,
             "gaps": gaps,
             "gap_share": gaps / lengths * (gaps > 1),
             # A series that ended long ago is history, not news.
@@ -109,7 +110,7 @@ class Profile:
         }
         found = {
             ("stuck", "run"): symptoms.stuck_run(y),
-            ("outlier", "ratio"): symptoms.outlier_ratio(y),
+            ("outlier", "ratio"): symptoms.outlier_ratio(y, self.panel.calendar.cycles),
             ("shift", "factor"): symptoms.level_shift(y, self.panel.calendar.season, self.recent),
         }
         for (name, unit), (score, start) in found.items():

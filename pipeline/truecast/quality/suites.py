@@ -36,7 +36,8 @@ def validate(frame: pd.DataFrame, specs: dict[str, Spec], every_row: bool) -> di
     )
     asset = context.data_sources.add_pandas("truecast").add_dataframe_asset("table")
     batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": frame})
-    suite = gx.ExpectationSuite("quality", [_expectation(*named) for named in specs.items()])
+    expectations = [_expectation(name, spec, frame) for name, spec in specs.items()]
+    suite = gx.ExpectationSuite("quality", expectations)
     detail = "COMPLETE" if every_row else "SUMMARY"
     report = batch.validate(
         suite, result_format={"result_format": detail, "partial_unexpected_count": EXAMPLES}
@@ -45,13 +46,23 @@ def validate(frame: pd.DataFrame, specs: dict[str, Spec], every_row: bool) -> di
     return {_name_of(result): _outcome(result, frame) for result in report.results}
 
 
-def _expectation(name: str, spec: Spec) -> Expectation:
+def _expectation(name: str, spec: Spec, frame: pd.DataFrame) -> Expectation:
     arguments = {key: value for key, value in spec.items() if key != "type"}
     try:
+        arguments |= _date_bounds(spec, frame)
         return get_expectation_impl(str(spec.get("type")))(**arguments | {"meta": {"name": name}})
     except (gx.exceptions.GreatExpectationsError, ValueError, TypeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"The expectation {name} is not valid: {cause}") from error
+
+
+def _date_bounds(spec: Spec, frame: pd.DataFrame) -> Spec:
+    """Bounds on a column of dates, as the zoned timestamps that pandas will compare."""
+    column = frame.get(spec.get("column"))
+    if not pd.api.types.is_datetime64_any_dtype(column):
+        return {}
+    bounds = spec.keys() & {"min_value", "max_value"}
+    return {key: pd.Timestamp(str(spec[key]), tz=column.dt.tz).to_pydatetime() for key in bounds}
 
 
 def _name_of(result: ExpectationValidationResult) -> str:

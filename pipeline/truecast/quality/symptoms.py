@@ -35,7 +35,7 @@ def stuck_run(y: np.ndarray) -> Symptom:
     return length * (is_stuck & ~is_lull), inside.argmax(axis=1)
 
 
-def outlier_ratio(y: np.ndarray) -> Symptom:
+def outlier_ratio(y: np.ndarray, cycles: tuple[float, ...]) -> Symptom:
     """How many times further from the median a few extremes lie than every other value."""
     # Intermittent demand is judged by its sizes.
     sizes = np.where((y == 0) & ((y == 0).sum(axis=1) > MOST_OUTLIERS)[:, None], np.nan, y)
@@ -51,7 +51,19 @@ def outlier_ratio(y: np.ndarray) -> Symptom:
     down = (low[:, :-1] / np.maximum(low[:, 1:], floor)).max(axis=1)
     ratio = np.where(count >= 2 * ENOUGH, np.nan_to_num(np.maximum(up, down)), 0)
     extreme = np.where(up >= down, at(ordered, count - 1), ordered[:, 0])
-    return ratio, (y == extreme[:, None]).argmax(axis=1)
+    where = (y == extreme[:, None]).argmax(axis=1)
+    return ratio * ~_recurs(y, where, median, cycles), where
+
+
+def _recurs(
+    y: np.ndarray, where: np.ndarray, median: np.ndarray, cycles: tuple[float, ...]
+) -> np.ndarray:
+    """Whether an extreme has its like about a cycle away, as a holiday's has."""
+    lags = [round(c) + slip for c in cycles for slip in range(-int(c / 50), int(c / 50) + 1)]
+    columns = where[:, None] + np.outer(lags, [-1, 1]).ravel().astype(int)
+    inside = (columns >= 0) & (columns < y.shape[1])
+    others = np.take_along_axis(y, columns * inside, axis=1)
+    return (inside & ((others - median) / (at(y, where)[:, None] - median) > 1 / 3)).any(axis=1)
 
 
 def level_shift(y: np.ndarray, season: int, recent: int) -> Symptom:
@@ -77,11 +89,12 @@ def level_shift(y: np.ndarray, season: int, recent: int) -> Symptom:
 
 def _out_of_season(steps: np.ndarray, season: int) -> np.ndarray:
     """Each step less the usual one at that point of the season, given seasons enough to tell."""
-    cycles = steps.shape[1] // season
-    if season == 1 or cycles < ENOUGH_SEASONS:
+    if season == 1:
         return steps
-    by_phase = steps[:, -cycles * season :].reshape(-1, cycles, season).transpose(0, 2, 1)
-    usual = np.nan_to_num(row_medians(by_phase.reshape(-1, cycles))).reshape(-1, season)
+    whole = np.pad(steps, [(0, 0), (-steps.shape[1] % season, 0)], constant_values=np.nan)
+    by_phase = whole.reshape(len(steps), -1, season).transpose(0, 2, 1)
+    usual = row_medians(by_phase.reshape(len(steps) * season, -1))
+    usual = np.nan_to_num(usual).reshape(-1, season)
     usual -= usual.mean(axis=1, keepdims=True)
     usual *= ((~np.isnan(steps)).sum(axis=1) >= ENOUGH_SEASONS * season)[:, None]
     return steps - usual[:, np.arange(-steps.shape[1], 0) % season]

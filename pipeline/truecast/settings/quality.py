@@ -26,9 +26,9 @@ class QualitySettings(Section):
     """The factor by which the number or the size of values may differ from the previous run's."""
     tolerated_share: float = Field(default=0.05, ge=0, le=1)
     """The share of series that may look odd, each in its own way. With 0, every one is reported."""
-    blocking_checks: list[str] = []
+    blocking_checks: list[str] = Field(default=[])
     """A check that stops the run instead of warning. Repeat it for several."""
-    skip_checks: list[str] = []
+    skip_checks: list[str] = Field(default=[])
     """A warning check to turn off. Repeat it for several."""
-    expectations: list[dict[str, Any]] = []
+    expectations: list[dict[str, Any]] = Field(default=[])
     """Great Expectations of your own, each a `type` and its arguments."""
