@@ -40,15 +40,16 @@
 {#- Where the actual fell in its forecast, from 0 to 1, as finely as the quantiles tell. An actual
     that ties with quantiles, as counts do, lands anywhere among them by `draw`, a uniform number. -#}
 {% macro pit(draw) -%}
-    {%- set edges = [0] + var('quantiles').values() | list + [1] -%}
-    {%- set middles = [] -%}
-    {%- for edge in edges[1:] %}{% do middles.append((edges[loop.index0] + edge) / 2) %}{% endfor -%}
+    {%- set middles = [0] -%}
+    {%- for level in var('quantiles').values() -%}
+        {%- do middles.append(1 if loop.last else (level + loop.nextitem) / 2) -%}
+    {%- endfor -%}
     {%- for share, passed in [('(1 - ' ~ draw ~ ')', '< y'), (draw, '<= y')] -%}
         {{ share }} * case
             {% for column in var('quantiles') | reverse -%}
                 when {{ column }} {{ passed }} then {{ middles[-loop.index] }}::double
             {% endfor -%}
-            else {{ middles[0] }}::double
+            else 0
         end {{ '+ ' if loop.first }}
     {%- endfor %}
 {%- endmacro %}

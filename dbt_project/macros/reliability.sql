@@ -2,7 +2,9 @@
 {% macro reliability_by(cuts) -%}
     {%- set keys = ['model', 'interval_method'] + cuts -%}
     {%- set hits = {} -%}
-    {%- for level in var('intervals') %}{% do hits.update({level: 'covered_%d' % level}) %}{% endfor -%}
+    {%- for level in var('intervals') -%}
+        {%- do hits.update({level: 'covered_%d' % level}) -%}
+    {%- endfor -%}
     with coverage as (
         {{ clustered_shares(ref('backtest_cells'), keys, hits) }}
     ),

@@ -1,7 +1,6 @@
 with placed as (
     select
-        backtests.*, demand_class, volume_band,
-        1 / nullif(scale, 0) as per_scale,
+        backtests.*, scale, demand_class, volume_band,
         {{ series_group() }} as series_group,
         hash(unique_id, cutoff, ds) % 1000003 / 1000003 as draw,
         {{ pit('draw') }} as pit
@@ -11,17 +10,10 @@ with placed as (
 
 select
     model, interval_method, tier, demand_class, volume_band, series_group, cutoff, ds, step,
-    count(*) as scored,
-    count(per_scale) as scaled,
-    sum(abs(y)) as actual,
-    sum({{ signed_error() }}) as signed_error,
-    sum({{ absolute_error() }}) as absolute_error,
-    sum({{ absolute_error() }} * per_scale) as scaled_error,
-    sum({{ crps() }} * per_scale) as scaled_loss,
+    {{ cell_sums() }}
     {% for level in var('intervals') %}
-        sum({{ is_covered(level) }}::double) as covered_{{ level }},
         sum({{ width(level) }}) as width_{{ level }},
-        sum({{ width(level) }} * per_scale) as scaled_width_{{ level }},
+        sum({{ width(level) }} / nullif(scale, 0)) as scaled_width_{{ level }},
     {% endfor %}
     {% for column, level in var('quantiles').items() %}
         sum((pit < {{ level }})::double) as under_{{ column }},

@@ -10,7 +10,7 @@ with baseline as (
 
 sampled as materialized (
     select
-        backtests.* exclude (confidence), scale, squared_scale, is_published,
+        backtests.* exclude (confidence), scale, squared_scale, is_count, is_published,
         reach != 'few' as is_fast,
         baseline.model is not null as is_baseline
     from {{ ref('backtests') }}
@@ -32,6 +32,6 @@ shared as (
     having count(*) = (select count(distinct (model, interval_method)) from sampled where is_fast)
 )
 
-select * exclude (is_fast, is_baseline, is_published)
+select * exclude (is_fast, is_published)
 from sampled
 join shared using (unique_id, cutoff, ds)

@@ -1,9 +1,18 @@
 """What a warehouse remembers of every run: Parquet, in a folder a table and a file a run."""
 
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from truecast import tables
 from truecast.quality.records import ALERTS_SCHEMA, CHECKS_SCHEMA
+from truecast.warehouse.files import replacing
+
+FORMAT_VERSION = 1
 
 _TEXT, _NUMBER, _COUNT = pa.string(), pa.float64(), pa.int64()
 _MOMENT = pa.timestamp("us", tz="UTC")
@@ -48,12 +57,77 @@ SCHEMAS = {
             "run_id": _TEXT,
             "tier": _TEXT,
             "step": pa.int32(),
+            "measure": _TEXT,
+            "promised": _NUMBER,
+            "swing": _NUMBER,
+            "noise": _NUMBER,
             "scored": _COUNT,
-            "mase": _NUMBER,
-            "crps": _NUMBER,
-            "bias": _NUMBER,
-            "coverage_80": _NUMBER,
-            "coverage_95": _NUMBER,
         }
     ),
 }
+EVERY_RUN = ("runs", "quality_checks", "alerts")  # written however a run ends
+
+
+@dataclass
+class RunRow:
+    run_id: str
+    status: Literal["succeeded", "stopped", "failed", "interrupted"]
+    started_at: datetime
+    source: str
+    settings: str
+    version: str
+    format_version: int = FORMAT_VERSION
+    message: str | None = None
+    finished_at: datetime | None = None
+    frequency: str | None = None
+    horizon: int | None = None
+    series: int | None = None
+    observations: int | None = None
+    origins: int | None = None
+    shards: int | None = None
+    fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    folder: Path
+
+    def path(self, table: str, run_id: str) -> Path:
+        return self.folder / table / f"{run_id}.parquet"
+
+    def write(self, table: str, run_id: str, rows: pa.Table | pa.RecordBatchReader) -> None:
+        with (
+            replacing(self.path(table, run_id)) as draft,
+            pq.ParquetWriter(draft, rows.schema, use_dictionary=_repetitive(rows.schema)) as writer,
+        ):
+            for batch in rows.to_reader() if isinstance(rows, pa.Table) else rows:
+                writer.write_batch(batch)
+
+    def write_run(self, run: RunRow) -> None:
+        self.write("runs", run.run_id, pa.Table.from_pylist([vars(run)], RUNS_SCHEMA))
+
+    def read(self, table: str, run_id: str = "*") -> pa.Table:
+        files = sorted((self.folder / table).glob(f"{run_id}.parquet"))
+        schema = SCHEMAS[table]
+        return (
+            pq.read_table(files, schema=schema, partitioning=None)
+            if files
+            else schema.empty_table()
+        )
+
+    def forget_forecasts(self, run_id: str) -> None:
+        for table in ("published", "promised"):
+            self.path(table, run_id).unlink(missing_ok=True)
+
+    @property
+    def runs(self) -> list[RunRow]:
+        """Oldest first."""
+        return [RunRow(**row) for row in self.read("runs").sort_by("started_at").to_pylist()]
+
+    @property
+    def last_success(self) -> RunRow | None:
+        return next((run for run in reversed(self.runs) if run.status == "succeeded"), None)
+
+
+def _repetitive(schema: pa.Schema) -> list[str]:
+    return [column.name for column in schema if not pa.types.is_floating(column.type)]

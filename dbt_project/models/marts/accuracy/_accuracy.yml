@@ -26,7 +26,7 @@ models:
       - &winkler {name: winkler, data_type: double, description: "The 80% interval's width plus ten times any miss, scaled as MASE is."}
       - &coverage_80 {name: coverage_80, data_type: double, description: "{{ doc('coverage_80') }}"}
       - *scored
-      - {name: skill, data_type: double, description: "The share of seasonal naive's CRPS saved, on the same rows."}
+      - &skill {name: skill, data_type: double, description: "The share of seasonal naive's CRPS saved, on the same rows."}
       - {name: mase_skill, data_type: double, description: "The share of seasonal naive's MASE saved, on the same rows."}
       - {name: win_rate, data_type: double, description: How often a series at a cutoff had a lower CRPS than with seasonal naive. Ties count half.}
       - {name: skill_vs_published, data_type: double, description: "The share of the published forecast's CRPS saved, on the same rows. Below 0, this model is worse."}
@@ -34,3 +34,45 @@ models:
       - *series
       - {name: unscaled_series, data_type: bigint, description: "How many of those series had no scale at any cutoff, and so are left out of the scaled metrics."}
       - *is_published
+
+  - name: series_scores
+    description: >
+      Backtest accuracy of each series. One row per model, interval method and series: every
+      series for the published forecast, and the sampled ones for the rest.
+    columns:
+      [*model, *method, {name: unique_id, data_type: varchar, description: "{{ doc('unique_id') }}"},
+       *mase, *crps, *wql, *rmsse, *smape, *bias, *winkler, *coverage_80, *scored, *is_published]
+
+  - name: accuracy_by_step
+    description: How error grows, on the leaderboard's rows. One row per model, interval method, tier and step.
+    columns:
+      [*model, *method, *tier, {name: step, data_type: integer, description: "{{ doc('step') }}"},
+       *mase, *crps, *skill, *scored]
+
+  - name: pinball_losses
+    description: Which quantiles a model gets right, on the leaderboard's rows. One row per model, interval method, tier and quantile.
+    columns:
+      - *model
+      - *method
+      - *tier
+      - {name: quantile, data_type: double, description: "The quantile's level, from 0.025 to 0.975."}
+      - {name: scaled_loss, data_type: double, description: "The mean pinball loss, scaled as MASE is."}
+      - {name: loss, data_type: double, description: "The mean pinball loss, in the data's units."}
+      - *scored
+
+  - name: model_ranks
+    description: >
+      Which models cannot be told from the best: Friedman's test with Nemenyi's critical
+      difference (MCB), at 5%. One row per ranked row of the leaderboard.
+    columns:
+      - *model
+      - *method
+      - *tier
+      - {name: mean_rank, data_type: double, description: "The model's place by CRPS within a series, averaged over series."}
+      - {name: rank_low, data_type: double, description: The mean rank less half the critical difference. Models whose ranges overlap cannot be told apart.}
+      - {name: rank_high, data_type: double, description: The mean rank plus half the critical difference.}
+      - {name: critical_difference, data_type: double, description: The largest gap between mean ranks that chance explains.}
+      - {name: friedman_statistic, data_type: double, description: "Friedman's statistic for the tier, corrected for ties."}
+      - {name: friedman_pvalue, data_type: double, description: Small where the tier's models are not all alike.}
+      - {name: is_tied_with_best, data_type: boolean, description: Whether the model cannot be told from the one with the best mean rank.}
+      - *series

@@ -43,3 +43,65 @@ models:
     columns:
       [*model, *method, *tier, {name: demand_class, data_type: varchar, description: "{{ doc('demand_class') }}"},
        *level, *nominal, *coverage, *low, *high, *width, *scaled_width, *scored, *effective_rows, *is_published]
+
+  - name: calibration
+    description: >
+      A plain verdict on each forecast distribution, from its PIT: where in it the actuals fell.
+      One row per model, interval method and tier.
+    columns:
+      - *model
+      - *method
+      - *tier
+      - {name: verdict, data_type: varchar, description: "`calibrated`, `too narrow`, `too wide` or `biased`; or `too few rows` to tell."}
+      - {name: calibration_error, data_type: double, description: The mean absolute gap between a quantile's level and the share of actuals under it.}
+      - {name: ks_statistic, data_type: double, description: "The largest such gap: the Kolmogorov–Smirnov statistic of the PIT, at the 13 quantiles."}
+      - {name: ks_pvalue, data_type: double, description: "Small where the PIT is not uniform, given the effective rows."}
+      - *scored
+      - *effective_rows
+      - *is_published
+
+  - name: pit_histogram
+    description: >
+      Where actuals fell in their forecasts, with ties broken at random. One row per model,
+      interval method, tier and tenth. Flat is calibrated, a U too narrow, a hump too wide and a
+      slope biased.
+    columns:
+      - *model
+      - *method
+      - *tier
+      - {name: pit_low, data_type: double, description: The quantile at which the bin starts.}
+      - {name: pit_high, data_type: double, description: The quantile at which the bin ends.}
+      - {name: share, data_type: double, description: "The share of actuals in the bin, which should be 0.1."}
+      - *scored
+      - *is_published
+
+  - name: bias_by_cutoff
+    description: Whether forecasts leaned one way, and when. One row per model, interval method, tier and cutoff.
+    columns:
+      - *model
+      - *method
+      - *tier
+      - {name: cutoff, data_type: results.calendar_time, description: "{{ doc('cutoff') }}"}
+      - {name: bias, data_type: double, description: "{{ doc('bias') }}"}
+      - {name: share_under_median, data_type: double, description: "The share of actuals under the median, which should be 0.5. Every series weighs alike."}
+      - {name: coverage_80, data_type: double, description: "{{ doc('coverage_80') }}"}
+      - *scored
+      - *is_published
+
+  - name: confidence_reliability
+    description: >
+      Whether `confidence` means what it says. One row per model that gives one, interval method,
+      tier and tenth of confidence.
+    columns:
+      - *model
+      - *method
+      - *tier
+      - {name: confidence_low, data_type: double, description: The confidence at which the bin starts.}
+      - {name: confidence_high, data_type: double, description: The confidence at which the bin ends.}
+      - {name: predicted, data_type: double, description: The mean confidence in the bin.}
+      - {name: observed, data_type: double, description: The share of actuals that landed within the run's tolerance of the median.}
+      - {name: observed_low, data_type: double, description: The low end of a 95% confidence interval for that share.}
+      - {name: observed_high, data_type: double, description: The high end of a 95% confidence interval for that share.}
+      - *scored
+      - *effective_rows
+      - *is_published

@@ -1,0 +1,19 @@
+models:
+  - name: current_run
+    description: The run being built, with the settings that marts depend on.
+
+  - name: backtest_cells
+    description: >
+      Every backtest, summed in one pass to the finest grain that any calibration mart needs.
+
+  - name: pit_shares
+    description: The share of actuals under each quantile and inside the 80% interval, ties broken at random.
+
+  - name: compared_rows
+    description: The backtests that models are compared on, beside seasonal naive's and the published forecast's losses.
+
+  - name: compared_windows
+    description: The compared rows, summed for each model, series and cutoff.
+
+  - name: live_readings
+    description: Past published forecasts against the actuals that have since arrived, with each run's promise.

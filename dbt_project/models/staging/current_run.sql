@@ -1,0 +1,8 @@
+select
+    run_id,
+    (settings ->> 'tolerance')::double as tolerance,
+    (settings ->> 'overage_cost')::double as overage_cost,
+    (settings ->> 'underage_cost')::double as underage_cost
+from {{ ref('runs') }}
+order by started_at desc
+limit 1
