@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from truecast.errors import InputError
 from truecast.settings import ReadSettings, Settings, help_text, value_type
 from truecast.settings.base import Section
+from truecast.settings.running import DEFAULT_WAREHOUSE
 
 _PLACEHOLDERS = {int: "N", float: "X"}
 
@@ -19,21 +20,27 @@ def add_settings(parser: ArgumentParser, *sections: type[Section]) -> None:
         "--config", type=Path, metavar="TOML", help="A file of settings. Flags override it."
     )
     for section in sections:
-        group = parser.add_argument_group(section.__doc__)
+        group = parser.add_argument_group(f"{section.__doc__}".rstrip("."))
         for name in section.model_fields:
             if name != "file":
                 flag, text = "--" + name.replace("_", "-"), help_text(name).replace("%", "%%")
                 group.add_argument(flag, default=SUPPRESS, help=text, **_parsing(name))
 
 
-def settings_from(arguments: Namespace, **defaults: object) -> Settings:
+def add_warehouse(parser: ArgumentParser, default: str = DEFAULT_WAREHOUSE) -> ArgumentParser:
+    text = f"The folder that holds truecast.duckdb. Default: {default}."
+    parser.add_argument("--warehouse", metavar="DIR", default=default, help=text)
+    return parser
+
+
+def settings_from(arguments: Namespace) -> Settings:
     stored = _read_config(arguments.config) if arguments.config else {}
     flagged = {
         name: value
         for name, value in vars(arguments).items()
         if name in Settings.model_fields and value is not None
     }
-    return Settings.of(defaults | stored | flagged)
+    return Settings.of(stored | flagged)
 
 
 def _parsing(name: str) -> dict[str, Any]:

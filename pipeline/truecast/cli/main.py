@@ -7,25 +7,54 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from truecast.cli.flags import add_settings, settings_from
+from truecast.cli.flags import add_settings, add_warehouse, settings_from
+from truecast.cli.status import BAD_INPUT, FAILURE, SUCCESS, RunError
 from truecast.errors import InputError
-from truecast.settings import ReadSettings
-
-SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
+from truecast.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
+from truecast.settings.running import DEMO_WAREHOUSE
 
 
 def main(words: Sequence[str] | None = None) -> int:
     try:
         arguments = _parser().parse_args(words)
         arguments.command(arguments)
-    except InputError as error:
+    except (InputError, RunError) as error:
         print(error, file=sys.stderr)
-        return BAD_INPUT
+        return BAD_INPUT if isinstance(error, InputError) else FAILURE
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return FAILURE
     return SUCCESS
+
+
+def _run(arguments: Namespace) -> None:
+    """Forecast the series in a file, backtest them, and publish it all in the warehouse."""
+    settings = settings_from(arguments)
+    from truecast.cli.run import run
+
+    run(settings)
+
+
+def _demo(arguments: Namespace) -> None:
+    """Run on real sample data, in a warehouse of its own."""
+    from truecast.cli.demo import demo
+
+    demo(arguments.warehouse)
+
+
+def _ui(arguments: Namespace) -> None:
+    """Open the pipeline in Dagster, which also runs the schedule and the sensor."""
+    from truecast.cli.ui import ui
+
+    ui(arguments.warehouse, arguments.port, arguments.schedule, arguments.watch)
+
+
+def _sql(arguments: Namespace) -> None:
+    """Query the published warehouse, read-only."""
+    from truecast.cli.sql import sql
+
+    sql(arguments.warehouse, arguments.query, arguments.csv)
 
 
 def _inspect(arguments: Namespace) -> None:
@@ -51,7 +80,20 @@ def _parser() -> ArgumentParser:
         subparser.set_defaults(command=command)
         return subparser
 
+    add_settings(add(_run), RunSettings, ForecastSettings, ReadSettings, QualitySettings)
+
     inspect = add(_inspect)
     inspect.add_argument("--out", type=Path, help="Also write the tidy table to this Parquet file.")
     add_settings(inspect, ReadSettings)
+
+    add_warehouse(add(_demo), DEMO_WAREHOUSE)
+
+    ui = add_warehouse(add(_ui))
+    ui.add_argument("--port", type=int, default=3000, help="The port on 127.0.0.1. Default: 3000.")
+    ui.add_argument("--schedule", metavar="CRON", help="Repeat the last run at these times (UTC).")
+    ui.add_argument("--watch", action="store_true", help="Repeat it when its file changes.")
+
+    sql = add_warehouse(add(_sql))
+    sql.add_argument("query", metavar="QUERY", help='Such as "from leaderboard".')
+    sql.add_argument("--csv", action="store_true", help="Print every row, as CSV.")
     return parser

@@ -1,8 +1,11 @@
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from truecast.settings.base import Section
 
 DEFAULT_WAREHOUSE = "warehouse"
+DEMO_WAREHOUSE = "demo-warehouse"
 MAX_SHARDS = 10_000
 
 
@@ -19,3 +22,13 @@ class RunSettings(Section):
     """The address of a Dask scheduler whose workers share the warehouse folder."""
     retention: int | None = Field(None, ge=1)
     """Keep published forecasts for this many days. By default they are kept for good."""
+    overage_cost: float | None = Field(None, gt=0, allow_inf_nan=False)
+    """The cost of a unit too many, from which the best quantities follow."""
+    underage_cost: float | None = Field(None, gt=0, allow_inf_nan=False)
+    """The cost of a unit too few."""
+
+    @model_validator(mode="after")
+    def _both_costs_or_neither(self) -> Self:
+        if (self.overage_cost is None) != (self.underage_cost is None):
+            raise ValueError("Give both overage_cost and underage_cost, or neither")
+        return self

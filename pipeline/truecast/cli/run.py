@@ -1,0 +1,77 @@
+"""`truecast run`: the job, its progress, and how it ended."""
+
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow.compute as pc
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+from truecast import ingest, quality
+from truecast.cli.status import RunError
+from truecast.cli.summary import print_summary
+from truecast.errors import InputError
+from truecast.settings import Settings
+from truecast.warehouse.folder import Warehouse
+
+
+def run(settings: Settings) -> None:
+    warehouse, run_id = Warehouse(settings.warehouse), str(uuid.uuid4())
+    if not warehouse.exists:
+        ingest.source_files(settings.file)  # a mistyped name should not leave a warehouse behind
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+    try:
+        with _progress(console) as progress:
+            from truecast.orchestration.execute import execute
+
+            execute(settings, run_id, progress.tell)
+    except InputError:
+        _print_alerts(console, warehouse, run_id)
+        raise
+    except Exception as error:
+        from truecast.orchestration.ending import cause_of
+
+        _print_alerts(console, warehouse, run_id)
+        raise RunError(f"The run failed. {cause_of(error, warehouse)}") from error
+    print_summary(console, warehouse, run_id)
+    _print_alerts(console, warehouse, run_id)
+
+
+def _print_alerts(console: Console, warehouse: Warehouse, run_id: str) -> None:
+    alerts = warehouse.record.read("alerts", run_id)
+    # A failure is told once, as the last line, unless there is a failed delivery to add.
+    news = (pc.field("name") != "run_failed") | pc.field("delivery_error").is_valid()
+    if text := quality.digest(alerts.filter(news)):
+        console.print(f"\n{text}")
+
+
+class _Progress:
+    """A spinner on the stage in hand, under a line for each one that is done."""
+
+    def __init__(self, status: Status) -> None:
+        self._status, self._stage, self._since = status, "Starting", time.monotonic()
+
+    def tell(self, text: str, is_warning: bool = False) -> None:
+        if is_warning:
+            self._status.console.print(text, style="yellow")
+            return
+        stage = text.partition(":")[0]
+        if stage != self._stage:
+            self.finish()
+            self._stage, self._since = stage, time.monotonic()
+        self._status.update(Text(text))
+
+    def finish(self) -> None:
+        seconds = time.monotonic() - self._since
+        self._status.console.print(f"{self._stage:<20}{seconds:7.1f} s", style="dim")
+
+
+@contextmanager
+def _progress(console: Console) -> Iterator[_Progress]:
+    with console.status("Starting") as status:
+        progress = _Progress(status)
+        yield progress
+        progress.finish()

@@ -1,0 +1,39 @@
+"""`truecast sql`: one query on the published build, read-only."""
+
+import csv
+import sys
+
+import duckdb
+
+from truecast.errors import InputError
+from truecast.warehouse.folder import Warehouse
+
+ROWS_SHOWN = 100
+_UNLIMITED = 1_000_000
+
+
+def sql(warehouse: str, query: str, as_csv: bool) -> None:
+    with Warehouse(warehouse).read() as connection:
+        try:
+            result = connection.sql(query)
+            if result is not None and as_csv:
+                _write_csv(result)
+            elif result is not None:
+                _show(result)
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+            raise InputError(str(error)) from None
+
+
+def _show(result: duckdb.DuckDBPyRelation) -> None:
+    """A terminal gets what fits it, and a pipe every column in full."""
+    if sys.stdout.isatty():
+        result.show(max_rows=ROWS_SHOWN)
+    else:
+        result.show(max_rows=ROWS_SHOWN, max_width=_UNLIMITED, max_col_width=_UNLIMITED)
+
+
+def _write_csv(result: duckdb.DuckDBPyRelation) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(result.columns)
+    while rows := result.fetchmany(10_000):
+        writer.writerows(rows)

@@ -1,0 +1,72 @@
+"""The few lines that end a run: what was forecast, how well, and where it is."""
+
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from truecast.warehouse.build import Build
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.record import RunRow
+
+LEADERS = 5
+_LEADERBOARD = f"""
+    select rank, model, mase, crps, skill, is_published from leaderboard
+    where tier = 'all' and (rank <= {LEADERS} or is_published or model = 'seasonal_naive')
+    order by rank, model
+"""
+_COVERAGE = """
+    select tier, any_value(scored) as scored,
+        any_value(coverage) filter (level = 80) as coverage_80,
+        any_value(coverage) filter (level = 95) as coverage_95
+    from reliability where is_published group by tier order by tier = 'all', tier
+"""
+# Each column's heading and format. Text has none.
+_COLUMNS = {
+    "rank": ("", "d"),
+    "model": ("model", ""),
+    "tier": ("tier", ""),
+    "mase": ("MASE", ".3f"),
+    "crps": ("CRPS", ".3f"),
+    "skill": ("skill", ".0%"),
+    "scored": ("forecasts scored", ",d"),
+    "coverage_80": ("in the 80% interval", ".1%"),
+    "coverage_95": ("in the 95% interval", ".1%"),
+}
+
+
+def print_summary(console: Console, warehouse: Warehouse, run_id: str) -> None:
+    run = next(run for run in warehouse.record.runs if run.run_id == run_id)
+    console.print(f"\n{_headline(run)}", style="bold")
+    _print_backtests(console, warehouse.build(run_id))
+    console.print(f"Published in {warehouse.database}")
+    for build in map(Build, sorted(warehouse.builds.glob("*"))):
+        if build.is_written_to:
+            console.print(f"What you wrote to an earlier build is still in {build.database}")
+
+
+def _headline(run: RunRow) -> str:
+    periods = f"{run.horizon} period{'s' * (run.horizon != 1)}"
+    return f"Forecast {run.series:,} series, {periods} ahead. Frequency: {run.frequency}."
+
+
+def _print_backtests(console: Console, build: Build) -> None:
+    if not (leaders := build.rows(_LEADERBOARD)):
+        console.print("The history is too short for a backtest, so the forecasts are unverified.")
+        return
+    console.print("\nLeaderboard (skill is the share of seasonal naive's CRPS saved)")
+    for row in leaders:
+        row["model"] += " (published)" * row.pop("is_published")
+    console.print(_table(leaders))
+    console.print("Coverage of the published forecast in backtests")
+    console.print(_table(build.rows(_COVERAGE)))
+
+
+def _table(rows: list[dict[str, Any]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading, form in (_COLUMNS[name] for name in rows[0]):
+        table.add_column(heading, justify="right" if form else "left")
+    for row in rows:
+        table.add_row(*("" if v is None else format(v, _COLUMNS[k][1]) for k, v in row.items()))
+    return table

@@ -1,0 +1,37 @@
+"""`truecast ui`: Dagster's web server and daemon, on one warehouse."""
+
+import os
+import socket
+import sys
+
+from truecast.errors import InputError
+from truecast.orchestration import home
+from truecast.warehouse.folder import Warehouse
+
+HOST = "127.0.0.1"
+
+
+def ui(folder: str, port: int, schedule: str | None, watch: bool) -> None:
+    """Becomes `dagster dev`, so that signals reach it directly."""
+    warehouse = Warehouse(folder)
+    _require_free(port)
+    environment = {
+        home.WAREHOUSE: str(warehouse.root),
+        **({home.SCHEDULE: home.valid_cron(schedule)} if schedule else {}),
+        **({home.WATCH: "1"} if watch else {}),
+        "PYTHONWARNINGS": "ignore",  # Dagster's advice to its developers is not for our users
+    }
+    home.move_into(warehouse)
+    print(f"Dagster is starting at http://{HOST}:{port}. Press Ctrl-C to stop it.", flush=True)
+    options = ["--workspace", str(home.WORKSPACE), "--host", HOST, "--port", str(port)]
+    command = [sys.executable, "-m", "dagster", "dev", *options, "--log-level", "warning"]
+    os.execve(sys.executable, command, os.environ | environment)
+
+
+def _require_free(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Cannot serve on port {port}: {error}. Name another with --port."
+        ) from None

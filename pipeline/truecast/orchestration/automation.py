@@ -1,0 +1,65 @@
+"""Runs that nobody has to start: on a schedule, or when data arrives. Both repeat the last run."""
+
+import os
+import time
+
+import dagster as dg
+
+from truecast import ingest
+from truecast.errors import InputError
+from truecast.orchestration import ending, home
+from truecast.orchestration.launchpad import last_settings, run_config
+
+JOB = "forecast"
+MONTHLY = "0 6 1 * *"
+QUIET_SECONDS = 60  # a file that has not changed for this long has finished arriving
+_NO_RUN_YET = "There is no run to repeat yet. Start one with `truecast run FILE`."
+
+
+@dg.schedule(
+    job_name=JOB,
+    cron_schedule=os.environ.get(home.SCHEDULE, MONTHLY),
+    default_status=dg.DefaultScheduleStatus[
+        "RUNNING" if home.SCHEDULE in os.environ else "STOPPED"
+    ],
+)
+def on_schedule() -> dg.RunRequest | dg.SkipReason:
+    """Repeats the last run."""
+    settings = last_settings(home.served_warehouse())
+    return (
+        dg.RunRequest(run_config=run_config(settings)) if settings else dg.SkipReason(_NO_RUN_YET)
+    )
+
+
+@dg.sensor(
+    job_name=JOB,
+    default_status=dg.DefaultSensorStatus["RUNNING" if home.WATCH in os.environ else "STOPPED"],
+)
+def on_new_data() -> dg.RunRequest | dg.SkipReason:
+    """Repeats the last run once a new or changed file has finished arriving at its source."""
+    warehouse = home.served_warehouse()
+    if not (settings := last_settings(warehouse)):
+        return dg.SkipReason(_NO_RUN_YET)
+    try:
+        files = ingest.source_files(settings["file"])
+        # Copying and moving can keep a file's old mtime, but never its ctime.
+        changed = max(status.st_ctime for file in files for status in (file.stat(), file.lstat()))
+    except (InputError, FileNotFoundError) as error:
+        return dg.SkipReason(str(error))
+    runs = [run for run in warehouse.record.runs if run.source == settings["file"]]
+    if changed <= runs[-1].started_at.timestamp():
+        return dg.SkipReason(f"{settings['file']} has not changed since the last run.")
+    if time.time() - changed < QUIET_SECONDS:
+        return dg.SkipReason(f"{settings['file']} may still be arriving.")
+    return dg.RunRequest(run_key=str(changed), run_config=run_config(settings))
+
+
+@dg.run_failure_sensor(default_status=dg.DefaultSensorStatus.RUNNING)
+def on_crash(context: dg.RunFailureSensorContext) -> None:
+    """Alerts for a run whose process was killed. Any other failure has alerted by itself."""
+    warehouse = home.served_warehouse()
+    unfinished = warehouse.unfinished_run
+    if unfinished and unfinished.run_id == context.dagster_run.run_id:
+        with warehouse.locked():
+            if killed := ending.settle_killed_run(warehouse):
+                ending.show_in_sql(warehouse, killed)

@@ -1,0 +1,77 @@
+"""How a run is put on record and made known, whether it succeeded, failed or was killed."""
+
+import errno
+import os
+import shutil
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from truecast import quality
+from truecast.errors import InputError
+from truecast.warehouse.files import remove, replacing
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.publishing import publish_last_good
+from truecast.warehouse.record import RunRow
+
+KILLED = "It was cut off before it could say why: killed, out of memory or out of disk space."
+_NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "disk is full")
+
+
+def begin(warehouse: Warehouse, row: RunRow) -> None:
+    """Leave a note that only a proper ending removes."""
+    warehouse.record.write_run(row)
+    with replacing(warehouse.unfinished) as draft:
+        draft.write_text(row.run_id)
+
+
+def report(warehouse: Warehouse, row: RunRow, alerts: list[quality.Alert]) -> None:
+    """Alerts go out before anything is written, so that a full disk cannot silence them."""
+    record = warehouse.record
+    successes = [r for r in record.runs if r.status == "succeeded" and r.run_id != row.run_id]
+    delivered = quality.deliver(
+        alerts,
+        record.read("alerts"),
+        run_id=row.run_id,
+        source=row.source,
+        since=successes[-1].started_at if successes else None,
+    )
+    row.finished_at = datetime.now(UTC)
+    record.write("alerts", row.run_id, delivered)
+    record.write_run(row)
+
+
+def give_up(warehouse: Warehouse, row: RunRow, alerts: list[quality.Alert]) -> None:
+    """Take back what the run had begun to publish, and put its end on record."""
+    remove(warehouse.build(row.run_id).folder)
+    warehouse.record.forget_forecasts(row.run_id)
+    report(warehouse, row, alerts)
+    warehouse.unfinished.unlink(missing_ok=True)
+
+
+def show_in_sql(warehouse: Warehouse, row: RunRow) -> None:
+    """If what broke the run breaks this too, the record holds it all for the next build."""
+    with suppress(Exception):
+        publish_last_good(warehouse, warehouse.build(row.run_id))
+
+
+def settle_killed_run(warehouse: Warehouse) -> RunRow | None:
+    """End the run that held the lock last, if it could not do so itself."""
+    row = warehouse.unfinished_run
+    if row is None:
+        warehouse.unfinished.unlink(missing_ok=True)
+        return None
+    row.status, row.message = "interrupted", KILLED
+    give_up(warehouse, row, [quality.failure_alert(KILLED)])
+    return row
+
+
+def cause_of(error: BaseException, warehouse: Warehouse) -> str:
+    """In words for the user, and free of the run's id, so that a repeat reads the same."""
+    if isinstance(error, InputError):
+        return str(error)
+    while error.__cause__:
+        error = error.__cause__
+    text = f"{type(error).__name__}: {error}"
+    if any(words in text for words in _NO_ROOM) or not shutil.disk_usage(warehouse.root).free:
+        return f"The disk that holds {warehouse.root} is full. Free some space and run again."
+    return text

@@ -1,0 +1,85 @@
+"""The assets from the shards' results to the published warehouse: dbt's models, and the swap."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
+
+from truecast.orchestration import stages
+from truecast.orchestration.assets import CurrentRun, panel, shard_results
+from truecast.warehouse import dbt, publishing
+
+_NODE = "dagster_dbt/unique_id"
+_SOURCES = {"results": shard_results.key, "record": dg.AssetKey("record")}
+
+record = dg.AssetSpec(
+    _SOURCES["record"],
+    deps=[panel],
+    group_name="ingest",
+    description="Every run so far, with its checks, alerts and published forecasts.",
+)
+
+
+class _Translator(DagsterDbtTranslator):
+    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
+        is_source = dbt_resource_props["resource_type"] == "source"
+        if is_source:
+            return _SOURCES[dbt_resource_props["source_name"]]
+        return dg.AssetKey(dbt_resource_props["name"])
+
+    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
+        return dbt_resource_props["fqn"][-2]  # its folder
+
+
+@dbt_assets(
+    manifest=dbt.manifest_path(),
+    dagster_dbt_translator=_Translator(
+        DagsterDbtTranslatorSettings(
+            enable_duplicate_source_asset_keys=True, enable_source_metadata=False
+        )
+    ),
+)
+def dbt_build(context: dg.AssetExecutionContext, run: CurrentRun) -> Iterator[Any]:
+    """A build is always whole, so every model is made, whichever were asked for."""
+    with run.stage("Building the marts"):
+        nodes = stages.build(run)
+        models = {spec.metadata[_NODE]: spec for spec in context.assets_def.specs}
+        tests = {spec.metadata[_NODE]: spec for spec in context.assets_def.check_specs}
+        for node in nodes:
+            model, test = models.get(node.unique_id), tests.get(node.unique_id)
+            if model and node.ok:
+                seconds = round(node.seconds, 2)
+                yield dg.MaterializeResult(asset_key=model.key, metadata={"seconds": seconds})
+            elif test and node.status != "skipped":
+                yield dg.AssetCheckResult(
+                    asset_key=test.asset_key,
+                    check_name=test.name,
+                    passed=node.ok,
+                    metadata={"failures": node.failures or 0},
+                )
+        publishing.require_sound(nodes)
+
+
+@dg.asset(
+    group_name="publish",
+    deps=dbt_build.keys,
+    kinds={"duckdb"},
+    check_specs=[
+        dg.AssetCheckSpec(
+            "no_drift",
+            asset="warehouse",
+            description="Past forecasts fare as their backtests promised, within chance.",
+        )
+    ],
+)
+def warehouse(run: CurrentRun) -> dg.MaterializeResult:
+    """The published truecast.duckdb."""
+    with run.stage("Publishing"):
+        facts, drifting = stages.publish(run)
+    no_drift = dg.AssetCheckResult(
+        passed=not drifting,
+        severity=dg.AssetCheckSeverity.WARN,
+        description=" ".join(row["message"] for row in drifting) or None,
+    )
+    return dg.MaterializeResult(metadata=facts, check_results=[no_drift])

@@ -1,0 +1,154 @@
+"""One run's hold on its warehouse: the Dagster resource that every step works through."""
+
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from importlib.metadata import version
+
+import dagster as dg
+
+from truecast import quality
+from truecast.backtest.fingerprint import fingerprint
+from truecast.backtest.store import load_panel
+from truecast.backtest.work import Plan
+from truecast.errors import InputError
+from truecast.orchestration import ending, launchpad
+from truecast.orchestration.cluster import Cluster
+from truecast.panel import Panel
+from truecast.settings import Settings
+from truecast.warehouse import pruning
+from truecast.warehouse.files import replacing
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.record import RunRow
+
+UNFINISHED = "The run ended before it published."
+
+
+def run_fingerprint(panel: Panel, settings: Settings) -> str:
+    """Runs that share it have the same results. The engine's own leaves out how many origins."""
+    return f"{fingerprint(panel, settings)}-{settings.origins or 0}"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What the steps so far have settled. It is on disk too, for a run of only the later steps."""
+
+    lineage: str  # the run, or the one that it re-executes
+    settings: Settings
+    checks: list[quality.CheckResult]
+    fingerprint: str
+    facts: dict[str, object]  # columns of `runs`
+    plan: Plan | None = None
+
+
+@dataclass
+class Run:
+    settings: Settings
+    warehouse: Warehouse
+    row: RunRow
+    lineage: str
+    say: Callable[[str], None]
+    checks: list[quality.CheckResult] = field(default_factory=list)
+    error: BaseException | None = None
+    cleanup: ExitStack = field(default_factory=ExitStack)
+
+    @contextmanager
+    def stage(self, doing: str) -> Iterator[None]:
+        """Tell whoever watches, and remember a failure for the run's end."""
+        self.say(doing)
+        try:
+            yield
+        except BaseException as error:
+            self.error = self.error or error
+            raise
+
+    def advance(self, progress: Progress) -> None:
+        with replacing(self.warehouse.state / "progress.pickle") as draft:
+            draft.write_bytes(pickle.dumps(progress))
+        self.progress = self._take_up(progress)
+
+    @cached_property
+    def progress(self) -> Progress:
+        path = self.warehouse.state / "progress.pickle"
+        progress = pickle.loads(path.read_bytes()) if path.exists() else None
+        if progress is None or self.lineage not in (self.row.run_id, progress.lineage):
+            raise InputError("The earlier steps' work is not in hand. Run all the steps.")
+        panel = load_panel(self.warehouse.panel(progress.fingerprint))
+        if run_fingerprint(panel, progress.settings) != progress.fingerprint:
+            raise InputError("truecast has changed since the earlier steps. Run all the steps.")
+        return self._take_up(progress)
+
+    @property
+    def plan(self) -> Plan:
+        if self.progress.plan is None:
+            raise InputError("The panel has not been prepared. Run all the steps.")
+        return self.progress.plan
+
+    @cached_property
+    def cluster(self) -> Cluster | None:
+        if not self.settings.scheduler:
+            return None
+        cluster = Cluster(self.settings.scheduler, shared=self.warehouse.state)
+        self.cleanup.callback(cluster.close)
+        return cluster
+
+    def end(self, error: BaseException | None) -> None:
+        self.cleanup.close()
+        warehouse, row = self.warehouse, self.row
+        if warehouse.published == warehouse.build(row.run_id):
+            warehouse.unfinished.unlink()
+        elif not isinstance(error, Exception):  # cancelled, or only some steps were asked for
+            row.status, row.message = "interrupted", UNFINISHED
+            ending.give_up(warehouse, row, quality.alerts_from(self.checks))
+        else:
+            row.status = "stopped" if isinstance(error, InputError) else "failed"
+            row.message = ending.cause_of(error, warehouse)
+            alerts = quality.alerts_from(self.checks)
+            if not any(check.stops_run for check in self.checks):
+                alerts.insert(0, quality.failure_alert(row.message.replace(row.run_id, "RUN")))
+            ending.give_up(warehouse, row, alerts)
+            ending.show_in_sql(warehouse, row)
+        pruning.prune_builds(warehouse)
+
+    def _take_up(self, progress: Progress) -> Progress:
+        """The work in hand decides what this run is a run of."""
+        self.settings, self.checks = progress.settings, progress.checks
+        self.row = replace(
+            self.row,
+            source=self.settings.file,
+            settings=self.settings.model_dump_json(),
+            **{"fingerprint": progress.fingerprint, **progress.facts},
+        )
+        return progress
+
+
+@dg.resource(config_schema=launchpad.config_schema(), description="The settings of the run.")
+def run_resource(context: dg.InitResourceContext) -> Iterator[Run]:
+    dagster_run, instance, log = context.run, context.instance, context.log
+    assert dagster_run and instance and log
+    settings = launchpad.settings_from(context.resource_config)
+    warehouse = Warehouse(settings.warehouse)
+    warehouse.create()
+    with warehouse.locked(lambda: log.info(f"Waiting for another run in {warehouse.root}")):
+        if killed := ending.settle_killed_run(warehouse):
+            log.warning(f"The run of {killed.started_at:%F %R} UTC never ended. {killed.message}")
+            if (zombie := instance.get_run_by_id(killed.run_id)) and not zombie.is_finished:
+                instance.report_run_failed(zombie, ending.KILLED)
+        row = RunRow(
+            run_id=dagster_run.run_id,
+            status="interrupted",  # until it lives to say otherwise
+            started_at=datetime.now(UTC),
+            source=settings.file,
+            settings=settings.model_dump_json(),
+            version=version("truecast"),
+        )
+        run = Run(settings, warehouse, row, dagster_run.root_run_id or row.run_id, log.info)
+        try:
+            ending.begin(warehouse, row)
+            yield run
+        finally:
+            run.end(run.error or sys.exception())

@@ -1,0 +1,140 @@
+"""What each step of the job does, in order. Each returns facts for its asset's metadata."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from truecast import ingest, quality
+from truecast.backtest import work
+from truecast.backtest.store import load_panel, save_panel
+from truecast.errors import InputError
+from truecast.orchestration import ending
+from truecast.orchestration.run import Progress, Run, run_fingerprint
+from truecast.warehouse import pruning, publishing
+from truecast.warehouse.dbt import NodeResult
+from truecast.warehouse.files import point
+from truecast.warehouse.identity import require_same_data_set
+
+Facts = dict[str, Any]
+
+
+def find_files(run: Run) -> Facts:
+    files = ingest.source_files(run.settings.file)
+    return {
+        "source": run.settings.file,
+        "files": len(files),
+        "megabytes": round(sum(file.stat().st_size for file in files) / 1e6, 3),
+    }
+
+
+def read(run: Run) -> ingest.Reading:
+    try:
+        return ingest.read(run.settings.file, run.settings)
+    except InputError as error:
+        _enforce(run, [quality.schema_failure(error)])
+        raise
+
+
+def check(run: Run, reading: ingest.Reading) -> None:
+    warehouse, previous = run.warehouse, None
+    success = warehouse.record.last_success
+    if success and success.fingerprint and warehouse.panel(success.fingerprint).exists():
+        previous = load_panel(warehouse.panel(success.fingerprint))
+        if len(reading.panel):
+            require_same_data_set(reading.panel, previous, success.source)
+    first = warehouse.record.runs[0]
+    watched_since = first.started_at if first.run_id != run.row.run_id else None
+    _enforce(run, quality.check(reading, previous, run.settings, watched_since))
+
+
+def accept(run: Run, reading: ingest.Reading) -> Facts:
+    """Store the panel under its fingerprint, where a rerun finds the work already done."""
+    panel = reading.panel
+    key = run_fingerprint(panel, run.settings)
+    facts = {
+        "frequency": reading.summary.get("frequency"),
+        "series": len(panel),
+        "observations": int(np.count_nonzero(~np.isnan(panel.y.values))),
+    }
+    pruning.prune_store(run.warehouse, in_hand=key)
+    if not (path := run.warehouse.panel(key)).exists():
+        save_panel(panel, path)
+    run.advance(Progress(run.lineage, run.settings, run.checks, key, facts))
+    return {**reading.summary, "dagster/row_count": facts["observations"], "fingerprint": key}
+
+
+def prepare(run: Run) -> Facts:
+    progress, warehouse = run.progress, run.warehouse
+    _ = run.cluster  # a wrong address should not wait for the learning to end
+    folder = warehouse.store / progress.fingerprint / f"shards-{run.settings.shards or 'auto'}"
+    panel = load_panel(warehouse.panel(progress.fingerprint))
+    plan = work.prepare(panel, run.settings, folder, warehouse.cache, run.settings.shards)
+    facts = {"horizon": plan.horizon, "origins": len(plan.cutoffs), "shards": len(plan.shards)}
+    run.advance(replace(progress, plan=plan, facts=progress.facts | facts))
+    cutoffs = plan.calendar.dates(np.asarray(plan.cutoffs)).astype(str)
+    return facts | {"cutoffs": ", ".join(cutoffs)}
+
+
+def learn(run: Run) -> Facts:
+    return work.learn(run.plan)
+
+
+def forecast(run: Run, shard: str) -> Facts:
+    plan = run.plan
+    return run.cluster.forecast(plan, shard) if run.cluster else work.forecast_shard(plan, shard)
+
+
+def gather(run: Run) -> Facts:
+    point(run.warehouse.results(run.progress.fingerprint), run.plan.results)
+    size = sum(file.stat().st_size for file in run.plan.results.rglob("*.parquet"))
+    return {"shards": len(run.plan.shards), "megabytes": round(size / 1e6, 3)}
+
+
+def build(run: Run) -> list[NodeResult]:
+    warehouse, results = run.warehouse, run.warehouse.results(run.progress.fingerprint)
+    if not results.exists():
+        raise InputError("Not every shard has been forecast. Run all the steps.")
+    if run.settings.retention:
+        pruning.expire_forecasts(warehouse.record, run.settings.retention)
+    pruning.prune_builds(warehouse)
+    run.row.status = "succeeded"  # as it will be, if anyone ever sees this build
+    warehouse.record.write_run(run.row)
+    return publishing.make(warehouse, warehouse.build(run.row.run_id), results)
+
+
+def publish(run: Run) -> tuple[Facts, list[Facts]]:
+    """Also returns the rows of `drift` that are beyond chance."""
+    warehouse, made = run.warehouse, run.warehouse.build(run.row.run_id)
+    if not made.database.exists():  # a re-execution that starts here
+        publishing.require_sound(build(run))
+    drifting = made.rows("from drift where is_drifting order by all")
+    made.keep_forecasts(warehouse.record)
+    _record_checks(run)
+    ending.report(warehouse, run.row, quality.alerts_from(run.checks) + _drift_alerts(drifting))
+    publishing.publish(warehouse, made)
+    pruning.prune_store(warehouse, in_hand=None)
+    pruning.prune_cache(warehouse)
+    size = round(made.database.stat().st_size / 1e6, 1)
+    return {"database": str(warehouse.database), "megabytes": size}, drifting
+
+
+def _enforce(run: Run, checks: list[quality.CheckResult]) -> None:
+    run.checks = checks
+    _record_checks(run)
+    if stoppers := [result.message for result in checks if result.stops_run]:
+        raise InputError(" ".join(stoppers))
+
+
+def _record_checks(run: Run) -> None:
+    run_id = run.row.run_id
+    run.warehouse.record.write("quality_checks", run_id, quality.checks_table(run.checks, run_id))
+
+
+def _drift_alerts(drifting: list[Facts]) -> list[quality.Alert]:
+    """One alert, which counts as unchanged while the same measures drift in the same tiers."""
+    if not drifting:
+        return []
+    message = " ".join(row["message"] for row in drifting)
+    alert = quality.warning("drift", message, [f"{r['tier']} {r['measure']}" for r in drifting])
+    return [replace(alert, examples=[])]

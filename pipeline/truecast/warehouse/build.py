@@ -1,0 +1,98 @@
+"""One run's DuckDB file. It is written once, sealed, and never changed after that."""
+
+import fcntl
+import hashlib
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from truecast.warehouse.load import CONFIG
+from truecast.warehouse.record import EVERY_RUN, PUBLISHED_SCHEMA, Record
+
+DATABASE = "truecast.duckdb"
+_HEADERS = 3 * 4096  # DuckDB rewrites one of its headers whenever it commits to the file
+_BATCH = 250_000
+_KEPT = {
+    "published": f"""
+        select {", ".join(PUBLISHED_SCHEMA.names)}
+        from (select ? as run_id, * from forecasts)
+        join (select unique_id, scale, is_count from series) using (unique_id)
+    """,
+    "promised": "select ? as run_id, * from promises",
+}
+
+
+def connect(database: Path, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(database, read_only, CONFIG)
+    connection.execute("set enable_progress_bar = false")
+    return connection
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+
+    @property
+    def database(self) -> Path:
+        return self.folder / DATABASE
+
+    def rows(self, query: str) -> list[dict[str, Any]]:
+        with connect(self.database, read_only=True) as connection:
+            return connection.sql(query).to_arrow_table().to_pylist()
+
+    def copy_from(self, other: "Build") -> None:
+        self.folder.mkdir(parents=True)
+        shutil.copyfile(other.database, self.database)
+
+    def keep_forecasts(self, record: Record) -> None:
+        """Add the forecasts to the record, with what the backtest promised of them."""
+        run_id = self.folder.name
+        with connect(self.database, read_only=True) as connection:
+            for table, query in _KEPT.items():
+                rows = connection.execute(query, [run_id]).to_arrow_reader(_BATCH)
+                record.write(table, run_id, rows)
+
+    def seal(self, record: Record) -> None:
+        """Bring in the run's last words, which come after dbt, and note how the file then is."""
+        with connect(self.database) as connection:
+            for table in EVERY_RUN:
+                connection.register("recorded", record.read(table))
+                connection.execute(f"delete from {table}")
+                connection.execute(f"insert into {table} by name from recorded")
+            connection.execute("checkpoint")  # closing would hide a failure to do so
+        self._seal.write_text(self._digest())
+
+    @property
+    def is_written_to(self) -> bool:
+        """Whether a user has changed the file since it was sealed."""
+        if not self._seal.exists() or not self.database.exists():
+            return False
+        has_log = self.database.with_name(f"{DATABASE}.wal").exists()
+        return has_log or self._seal.read_text() not in ("", self._digest())
+
+    @property
+    def is_open_for_writing(self) -> bool:
+        if not self.database.exists():
+            return False
+        with self.database.open("rb") as file:
+            try:
+                fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)  # the lock that DuckDB takes
+            except (BlockingIOError, PermissionError):
+                return True
+        return False
+
+    @property
+    def is_users(self) -> bool:
+        """Whether it holds a user's work, or is about to."""
+        return self.is_open_for_writing or self.is_written_to
+
+    @property
+    def _seal(self) -> Path:
+        return self.folder / "seal"
+
+    def _digest(self) -> str:
+        with self.database.open("rb") as file:
+            return hashlib.sha256(file.read(_HEADERS)).hexdigest()

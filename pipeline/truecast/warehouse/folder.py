@@ -1,0 +1,117 @@
+"""The layout of a warehouse folder, its format version and its lock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from truecast.errors import InputError
+from truecast.warehouse.build import DATABASE, Build, connect
+from truecast.warehouse.files import replacing
+from truecast.warehouse.record import FORMAT_VERSION, Record, RunRow
+
+
+class Warehouse:
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self.database = self.root / DATABASE  # a symlink to the published build
+        self.builds = self.root / "builds"
+        self.record = Record(self.root / "record")
+        self.store = self.root / "store"  # panels and shard results, by fingerprint
+        self.cache = self.root / "cache"  # what the engine can use again next time
+        self.state = self.root / "state"  # the lock, and how far the latest run got
+        self.unfinished = self.state / "unfinished"  # the id of a run that has yet to end
+        self.dagster = self.root / "dagster"
+        self._format = self.root / "format_version"
+
+    @property
+    def exists(self) -> bool:
+        """Whether the folder is a warehouse already. One that is too new is refused."""
+        if not self._format.exists():
+            return False
+        version = self._format.read_text().strip()
+        if not version.isdigit() or int(version) > FORMAT_VERSION:
+            raise InputError(
+                f"The warehouse in {self.root} has format version {version}, and this truecast "
+                f"knows only versions up to {FORMAT_VERSION}. Upgrade truecast to use it."
+            )
+        return True
+
+    def create(self) -> None:
+        """Make the folder a warehouse, unless it is one."""
+        # Runs prune these, so they must never be someone else's.
+        ours = self.database, self.builds, self.record.folder, self.store, self.cache, self.state
+        taken = [path.name for path in (*ours, self.dagster) if path.exists()]
+        if self.exists:
+            return
+        if taken:
+            raise InputError(
+                f"{self.root} is not a truecast warehouse, and already holds {', '.join(taken)}. "
+                "Name another folder with --warehouse."
+            )
+        try:
+            with replacing(self._format) as draft:
+                draft.write_text(f"{FORMAT_VERSION}\n")
+        except (PermissionError, FileExistsError, NotADirectoryError) as error:
+            raise InputError(
+                f"Cannot make a warehouse in {self.root}: {error.strerror}. "
+                "Name another folder with --warehouse."
+            ) from None
+
+    @contextmanager
+    def locked(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Be the only writer. The system frees the lock of a process that dies."""
+        self.state.mkdir(exist_ok=True)
+        lock = FileLock(self.state / "lock", thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def build(self, run_id: str) -> Build:
+        return Build(self.builds / run_id)
+
+    def results(self, fingerprint: str) -> Path:
+        """A link to the shards' results, which is there once every shard has finished."""
+        return self.store / fingerprint / "results"
+
+    def panel(self, fingerprint: str) -> Path:
+        return self.store / fingerprint / "panel.arrow"
+
+    @property
+    def published(self) -> Build | None:
+        target = self.database.resolve()
+        is_build = target.exists() and target.parent.parent == self.builds.resolve()
+        return self.build(target.parent.name) if is_build else None
+
+    @property
+    def unfinished_run(self) -> RunRow | None:
+        """The run that has begun, and has neither published nor given up."""
+        run_id = self.unfinished.read_text() if self.unfinished.exists() else None
+        if run_id is None or self.published == self.build(run_id):
+            return None
+        return next((run for run in self.record.runs if run.run_id == run_id), None)
+
+    def read(self) -> duckdb.DuckDBPyConnection:
+        """A read-only connection to the published build."""
+        if not self.exists or not self.database.exists():
+            raise InputError(
+                f"Nothing is published in {self.root}. Start with `truecast run FILE`, "
+                "or name another folder with --warehouse."
+            )
+        try:
+            return connect(self.database.resolve(), read_only=True)
+        except duckdb.IOException as error:
+            if "Conflicting lock" not in str(error):
+                raise
+            raise InputError(
+                f"Another program holds {self.database} open for writing, which keeps readers "
+                f"out. Close it, or open it read-only there. DuckDB says: {error}"
+            ) from None

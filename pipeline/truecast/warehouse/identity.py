@@ -1,0 +1,50 @@
+"""Whether a panel is a later delivery of the data set that a warehouse follows."""
+
+import numpy as np
+import pandas as pd
+
+from truecast.errors import InputError
+from truecast.panel import Panel
+
+ENOUGH = 0.2  # series come and go, and histories get restated, so the bar is low
+SAMPLE = 200
+COMPARABLE = 6  # fewer shared dates than this say nothing about two histories
+
+
+def require_same_data_set(panel: Panel, previous: Panel, followed: str) -> None:
+    if difference := _difference(panel, previous):
+        raise InputError(
+            f"This warehouse follows {followed}, and this file looks like another data set: "
+            f"{difference}. Give it a warehouse of its own with --warehouse DIR."
+        )
+
+
+def _difference(new: Panel, old: Panel) -> str | None:
+    if (new.calendar.unit, new.calendar.stride) != (old.calendar.unit, old.calendar.stride):
+        return "its frequency differs"
+    if (new.calendar.timezone is None) != (old.calendar.timezone is None):
+        return "only one of the two has a time zone"
+    old_rows = pd.Index(old.ids).get_indexer(new.ids)
+    shared = np.flatnonzero(old_rows >= 0)
+    if len(shared) < ENOUGH * min(len(new), len(old)):
+        return f"the warehouse knows {len(shared):,} of its {len(new):,} series"
+    # Ids such as 1, 2, 3 or a lone `y` are shared by many data sets.
+    sample = shared[:: -(-len(shared) // SAMPLE)]
+    if np.mean([_alike(new, row, old, old_rows[row]) for row in sample]) < ENOUGH:
+        return "its series have the same names but other histories"
+    return None
+
+
+def _alike(new: Panel, row: int, old: Panel, old_row: int) -> bool:
+    now, then = (
+        pd.Series(panel.y[i], range(panel.starts[i], panel.ends[i] + 1)).dropna()
+        for panel, i in ((new, row), (old, old_row))
+    )
+    distance = max(now.index[0] - then.index[-1], then.index[0] - now.index[-1])
+    if distance > max(len(now), len(then)):
+        return False
+    now, then = now.align(then, join="inner")
+    if len(now) < COMPARABLE or np.isclose(now, then).mean() >= 0.5:
+        return True
+    # New units or a revision leave the ups and downs in place.
+    return bool((np.sign(np.diff(now)) == np.sign(np.diff(then))).mean() >= 0.8)

@@ -1,0 +1,55 @@
+"""Removing what no later run or reader needs."""
+
+from datetime import UTC, datetime, timedelta
+
+from truecast.warehouse.build import Build
+from truecast.warehouse.files import remove
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.record import Record
+
+CACHED_DELIVERIES = 3
+
+
+def prune_builds(warehouse: Warehouse) -> list[Build]:
+    """Remove the builds that are not published, and return those spared for a user's sake."""
+    published, spared = warehouse.published, []
+    for build in map(Build, sorted(warehouse.builds.glob("*"))):
+        if build == published:
+            continue
+        if build.is_users:
+            spared.append(build)
+        else:
+            remove(build.folder)
+    return spared
+
+
+def prune_store(warehouse: Warehouse, in_hand: str | None) -> None:
+    """Keep the published results, and the fingerprint in hand, which a rerun can resume."""
+    success = warehouse.record.last_success
+    needed = in_hand, success and success.fingerprint
+    for folder in warehouse.store.glob("*"):
+        if folder.name not in needed:
+            remove(folder)
+    for draft in warehouse.record.folder.glob("*/.*.part"):
+        draft.unlink()
+
+
+def prune_cache(warehouse: Warehouse) -> None:
+    """Remove what none of the latest few deliveries used. The engine touches what it uses."""
+    runs = warehouse.record.runs
+    latest_first = dict.fromkeys(r.fingerprint for r in reversed(runs) if r.status == "succeeded")
+    recent = list(latest_first)[:CACHED_DELIVERIES]
+    if len(latest_first) <= len(recent):
+        return
+    since = min(run.started_at for run in runs if run.fingerprint in recent).timestamp()
+    for path in sorted(warehouse.cache.rglob("*"), reverse=True):  # a folder after its files
+        if path.is_file() and path.stat().st_mtime < since:
+            path.unlink()
+        elif path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
+
+
+def expire_forecasts(record: Record, days: int) -> None:
+    for run in record.runs:
+        if (datetime.now(UTC) - run.started_at) / timedelta(days=1) > days:
+            record.forget_forecasts(run.run_id)

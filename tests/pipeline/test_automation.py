@@ -1,0 +1,74 @@
+"""The schedule, the sensor, and what is pruned as time goes by."""
+
+import os
+from dataclasses import replace
+from datetime import timedelta
+
+import dagster as dg
+import pytest
+from tests.pipeline.support import deliver, run
+
+from truecast.orchestration import automation
+from truecast.orchestration.definitions import definitions
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.pruning import prune_cache
+
+
+@pytest.fixture(autouse=True)
+def served(warehouse, monkeypatch):
+    monkeypatch.setenv("TRUECAST_WAREHOUSE", str(warehouse))
+
+
+def test_the_schedule_repeats_the_last_run(first_run, warehouse):
+    request = automation.on_schedule()
+    dg.validate_run_config(definitions.resolve_job_def("forecast"), request.run_config)
+    config = request.run_config["resources"]["run"]["config"]
+    assert config["file"] == str(first_run[0].parent / "sales.csv")
+    assert (config["warehouse"], config["horizon"]) == (str(warehouse), 3)
+
+
+def test_nothing_is_repeated_before_a_first_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUECAST_WAREHOUSE", str(tmp_path / "new"))
+    assert isinstance(automation.on_schedule(), dg.SkipReason)
+    assert isinstance(automation.on_new_data(), dg.SkipReason)
+
+
+def test_the_sensor_waits_until_a_changed_file_has_arrived(warehouse, tmp_path, monkeypatch):
+    incoming = deliver(tmp_path / "incoming.csv", 62)
+    os.utime(incoming, (0, 0))
+    file = deliver(tmp_path / "sales.csv", 61)
+    assert run(file, warehouse).status == 0
+    assert "has not changed" in automation.on_new_data().skip_message
+
+    incoming.replace(file)  # moved into place, with a date from long ago
+    assert "still be arriving" in automation.on_new_data().skip_message
+    monkeypatch.setattr(automation, "QUIET_SECONDS", 0)
+    request = automation.on_new_data()
+    assert request.run_config["resources"]["run"]["config"]["file"] == str(file)
+    assert automation.on_new_data().run_key == request.run_key  # so Dagster launches it once
+
+    file.unlink()
+    assert isinstance(automation.on_new_data(), dg.SkipReason)
+
+
+def test_retention_forgets_old_forecasts_but_not_their_runs(warehouse, second_file):
+    record = Warehouse(warehouse).record
+    (first,) = record.runs
+    record.write_run(replace(first, started_at=first.started_at - timedelta(days=31)))
+    assert run(second_file, warehouse, "--retention", "30").status == 0
+    _, second = record.runs
+    assert set(record.read("published")["run_id"].to_pylist()) == {second.run_id}
+
+
+def test_the_cache_keeps_what_the_last_three_deliveries_used(warehouse):
+    folder = Warehouse(warehouse)
+    (latest,) = folder.record.runs
+    for months_ago in range(1, 5):
+        name, then = f"ago-{months_ago}", latest.started_at - timedelta(days=30 * months_ago)
+        folder.record.write_run(replace(latest, run_id=name, fingerprint=name, started_at=then))
+        used = folder.cache / name / "used"
+        used.parent.mkdir(parents=True)
+        used.touch()
+        os.utime(used, (then.timestamp() + 1,) * 2)
+    prune_cache(folder)
+    assert {path.name for path in folder.cache.glob("ago-*")} == {"ago-1", "ago-2"}

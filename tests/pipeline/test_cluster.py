@@ -1,0 +1,84 @@
+"""Shards on a real Dask cluster."""
+
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client
+from tests.pipeline.support import assert_same_results, results, run
+
+from truecast.orchestration import cluster
+
+# One worker dies in the middle of a shard, once the other is at work too.
+_SABOTAGE = """
+import os, pathlib, signal, threading, time
+
+def dask_setup(worker):
+    def watch():
+        while not worker.state.executing_count:
+            time.sleep(0.002)
+        notes = pathlib.Path(__file__).parent
+        (notes / f"busy-{worker.name}").touch()
+        if worker.name == "doomed":
+            while not (notes / "busy-survivor").exists():
+                time.sleep(0.002)
+            if worker.state.executing_count:
+                os.kill(os.getpid(), signal.SIGKILL)
+            watch()
+
+    threading.Thread(target=watch, daemon=True).start()
+"""
+
+
+@pytest.fixture
+def dask(tmp_path):
+    with ExitStack() as stack:
+
+        def start(*words):
+            command = [sys.executable, "-m", "dask", *map(str, words)]
+            options = [
+                "--host",
+                "127.0.0.1",
+                "--no-dashboard",
+                "--dashboard-address",
+                "127.0.0.1:0",
+            ]
+            process = subprocess.Popen(
+                [*command, *options], stderr=subprocess.DEVNULL, cwd=tmp_path
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def test_results_equal_the_local_runs_though_a_worker_is_killed(
+    dask, warehouse, second_file, clean_second_results, tmp_path
+):
+    contact, sabotage = tmp_path / "scheduler.json", tmp_path / "sabotage.py"
+    sabotage.write_text(_SABOTAGE)
+    dask("scheduler", "--port", 0, "--scheduler-file", contact)
+    options = ["--scheduler-file", contact, "--nthreads", 1, "--no-nanny", "--preload", sabotage]
+    doomed, survivor = (dask("worker", "--name", name, *options) for name in ("doomed", "survivor"))
+    with Client(scheduler_file=contact, timeout=120) as client:
+        client.wait_for_workers(2, timeout=120)
+        address = client.scheduler.address
+
+    outcome = run(second_file, warehouse, "--scheduler", address, "--shards", "5")
+
+    assert outcome.status == 0, outcome.err
+    assert (doomed.poll(), survivor.poll()) == (-9, None)
+    assert_same_results(results(warehouse), clean_second_results)
+
+
+def test_a_scheduler_that_does_not_answer_is_named(warehouse, second_file, monkeypatch):
+    monkeypatch.setattr(cluster, "PATIENCE", 1)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
+        outcome = run(second_file, warehouse, "--scheduler", address)
+    assert outcome.status == 2
+    assert f"No Dask scheduler answers at {address}" in outcome.err

@@ -1,0 +1,189 @@
+"""Whatever goes wrong, what is published is whole, the cause is named and nothing is lost."""
+
+import signal
+import subprocess
+import sys
+
+import dagster as dg
+import duckdb
+import pytest
+from tests.pipeline.support import (
+    Child,
+    assert_same_results,
+    instance_of,
+    query,
+    results,
+    run,
+    run_until_killed,
+    run_with_room_for,
+    statuses,
+    truecast,
+)
+
+from truecast.backtest import work
+from truecast.orchestration.automation import on_crash
+from truecast.orchestration.definitions import definitions
+from truecast.warehouse.folder import Warehouse
+
+SHARDS = ("--shards", "3")
+BEFORE_THE_SWAP = [
+    "truecast.orchestration.stages.read",
+    "truecast.backtest.work.learn",
+    "truecast.backtest.work.forecast_shard",
+    "truecast.warehouse.publishing.load",
+    "truecast.warehouse.build:Build.seal",
+]
+
+
+def forecast_job():
+    return definitions.resolve_job_def("forecast")
+
+
+def shard_files(warehouse):
+    """When each result of a run in three shards was written."""
+    files = warehouse.glob("store/*/shards-3/**/forecasts/*.parquet")
+    return {file: file.stat().st_mtime_ns for file in files}
+
+
+def test_kill_9_at_any_stage(warehouse, second_file, clean_second_results):
+    before, finished = results(warehouse), {}
+    for point in BEFORE_THE_SWAP:
+        child = Child(run_until_killed, point, second_file, warehouse, *SHARDS)
+        assert child.result() is None
+        assert child.process.exitcode == -signal.SIGKILL
+        assert_same_results(results(warehouse), before)
+        assert finished.items() <= shard_files(warehouse).items()
+        finished = shard_files(warehouse)
+    assert len(finished) == 3
+
+    just_after = "truecast.warehouse.publishing.publish"
+    assert Child(run_until_killed, just_after, second_file, warehouse, *SHARDS).result() is None
+    assert_same_results(results(warehouse), clean_second_results)
+
+    assert run(second_file, warehouse, *SHARDS).status == 0
+    assert shard_files(warehouse) == finished
+    assert statuses(warehouse) == ["succeeded", *["interrupted"] * 5, "succeeded", "succeeded"]
+    assert len(query(warehouse, "from alerts where message like '%killed%'")) == 5
+    succeeded = query(warehouse, "from runs where status = 'succeeded'").run_id
+    assert {file.stem for file in warehouse.glob("record/published/*")} == set(succeeded)
+    assert [len(list(warehouse.glob(f"{name}/*"))) for name in ("builds", "store")] == [1, 1]
+    with instance_of(warehouse) as instance:
+        assert all(dagster_run.is_finished for dagster_run in instance.get_runs())
+
+
+def test_the_sensor_alerts_on_a_killed_run(warehouse, second_file, monkeypatch):
+    Child(run_until_killed, BEFORE_THE_SWAP[0], second_file, warehouse).result()
+    monkeypatch.setenv("TRUECAST_WAREHOUSE", str(warehouse))
+    with instance_of(warehouse) as instance:
+        killed = instance.get_runs(limit=1)[0]
+        failure = instance.report_run_failed(killed)
+        context = dg.build_run_status_sensor_context("on_crash", failure, instance, killed)
+        on_crash(context.for_run_failure())
+    assert statuses(warehouse) == ["succeeded", "interrupted"]
+    assert query(warehouse, "from alerts where severity = 'error'").run_id.tolist() == [
+        killed.run_id
+    ]
+
+
+def test_a_disk_with_no_room_for_the_build(warehouse, second_file, clean_second_results):
+    before = results(warehouse)
+    room = (warehouse / "truecast.duckdb").stat().st_size // 2
+    outcome = Child(run_with_room_for, room, second_file, warehouse).result()
+    assert outcome.status == 1
+    assert "File too large" in outcome.err
+    assert "Traceback" not in outcome.err
+    assert_same_results(results(warehouse), before)
+    assert run(second_file, warehouse).status == 0
+    assert statuses(warehouse) == ["succeeded", "failed", "succeeded"]
+    assert_same_results(results(warehouse), clean_second_results)
+
+
+def test_a_shard_that_throws_is_reexecuted_alone(
+    warehouse, second_file, clean_second_results, monkeypatch
+):
+    def break_the_last(plan, shard, forecast=work.forecast_shard):
+        if shard == plan.shards[-1]:
+            raise ZeroDivisionError("a bad shard")
+        return forecast(plan, shard)
+
+    before = results(warehouse)
+    with monkeypatch.context() as patch:
+        patch.setattr(work, "forecast_shard", break_the_last)
+        outcome = run(second_file, warehouse, *SHARDS)
+    assert (outcome.status, outcome.err) == (1, "The run failed. ZeroDivisionError: a bad shard\n")
+    assert_same_results(results(warehouse), before)
+    assert len(query(warehouse, "from alerts where message like '%a bad shard'")) == 1
+
+    with instance_of(warehouse) as instance:
+        options = dg.ReexecutionOptions.from_failure(instance.get_runs(limit=1)[0].run_id, instance)
+        job = dg.reconstructable(forecast_job)
+        with dg.execute_job(job, instance, reexecution_options=options) as again:
+            steps = [event.step_key for event in again.get_step_success_events()]
+    assert [step for step in steps if "[" in step] == ["shard_results.shard[3]"]
+    assert "panel" not in steps
+    assert statuses(warehouse) == ["succeeded", "failed", "succeeded"]
+    assert_same_results(results(warehouse), clean_second_results)
+
+
+def test_two_runs_at_once_take_turns(warehouse, second_file, clean_second_results):
+    children = [Child(run, second_file, warehouse) for _ in range(2)]
+    outcomes = [child.result() for child in children]
+    assert [outcome.status for outcome in outcomes] == [0, 0]
+    assert sum("Waiting for another run" in outcome.out for outcome in outcomes) == 1
+    runs = query(warehouse, "from runs order by started_at")
+    assert runs.status.tolist() == ["succeeded"] * 3
+    assert runs.finished_at[1] < runs.started_at[2]
+    assert_same_results(results(warehouse), clean_second_results)
+
+
+@pytest.fixture
+def shell(warehouse):
+    """Another program with the warehouse open read-write. It runs each line that it is sent."""
+    code = (
+        "import duckdb, sys\n"
+        "with duckdb.connect(sys.argv[1]) as connection:\n"
+        "    for line in sys.stdin: print(connection.execute(line).fetchall(), flush=True)"
+    )
+    command = [sys.executable, "-c", code, warehouse / "truecast.duckdb"]
+    with subprocess.Popen(command, stdin=-1, stdout=-1, text=True) as process:
+
+        def ask(sql):
+            print(sql, file=process.stdin, flush=True)
+            return process.stdout.readline().strip()
+
+        ask("select 1")
+        yield process, ask
+
+
+def test_a_user_who_holds_the_warehouse_neither_blocks_a_run_nor_loses_work(
+    warehouse, second_file, shell, clean_second_results
+):
+    process, ask = shell
+    held = Warehouse(warehouse).published
+    refused = truecast("sql", "select 1", "--warehouse", warehouse)
+    assert refused.status == 2
+    assert "open for writing" in refused.err
+
+    assert run(second_file, warehouse).status == 0
+    assert_same_results(results(warehouse), clean_second_results)
+    assert ask("select count(*) from observations") == "[(720,)]"
+    ask("create table notes as select 'mine' as note")
+    process.communicate()
+
+    outcome = run(second_file, warehouse)
+    assert f"still in {held.database}" in outcome.out
+    assert len(list(warehouse.glob("builds/*"))) == 2
+    with duckdb.connect(held.database) as connection:
+        assert connection.sql("from notes").fetchall() == [("mine",)]
+
+
+def test_a_stopped_run_rebuilds_from_the_store_what_a_user_changed(warehouse, shell, tmp_path):
+    process, ask = shell
+    ask("delete from forecasts")
+    process.kill()  # leaves a write-ahead log behind
+    process.wait()
+    held = Warehouse(warehouse).published
+    assert run(tmp_path / "absent.csv", warehouse).status == 2
+    assert statuses(warehouse) == ["succeeded", "stopped"]
+    assert len(query(warehouse, "from forecasts")) == 12 * 3
+    assert held.database.exists()

@@ -1,0 +1,148 @@
+"""The job, as `truecast run`, `demo` and `sql` show it."""
+
+import json
+import shutil
+
+import dagster as dg
+import pytest
+from tests.pipeline.support import (
+    assert_same_results,
+    instance_of,
+    query,
+    results,
+    run,
+    statuses,
+    tourism,
+    truecast,
+)
+
+from truecast import quality
+from truecast.orchestration.definitions import definitions
+from truecast.orchestration.launchpad import settings_from
+
+CONTRACT = "series observations forecasts backtests leaderboard reliability quality_checks runs"
+
+
+def test_a_run_fills_the_warehouse_and_says_so(first_run):
+    warehouse, outcome = first_run
+    assert all(len(query(warehouse, f"from {table}")) for table in CONTRACT.split())
+    (row,) = query(warehouse, "from runs").itertuples()
+    assert (row.status, row.series, row.observations, row.horizon) == ("succeeded", 12, 720, 3)
+    assert json.loads(row.settings)["preset"] == "fast"
+    assert row.started_at < row.finished_at
+    assert "Forecast 12 series, 3 periods ahead" in outcome.out
+    assert "ensemble (published)" in outcome.out
+    assert outcome.err == ""
+    assert "STEP_" not in outcome.out
+
+
+def test_the_graph_runs_from_the_file_to_the_marts_and_the_ui_has_the_run(first_run):
+    graph = definitions.resolve_asset_graph()
+    upstream = dg.AssetSelection.assets("leaderboard").upstream().resolve(graph)
+    assert {"source_files", "panel", "shard_results"} <= {key.to_user_string() for key in upstream}
+    with instance_of(first_run[0]) as instance:
+        (dagster_run,) = instance.get_runs()
+        assert dagster_run.is_success
+        assert dagster_run.run_id == query(first_run[0], "from runs").run_id[0]
+        assert set(instance.get_asset_keys()) == graph.materializable_asset_keys
+        assert not instance.telemetry_enabled
+
+
+def test_a_blocking_check_stops_the_run_and_keeps_the_last_results(warehouse, second_file):
+    before = results(warehouse)
+    with second_file.open("a") as file:
+        file.write("M1,2015-01-01,1\n")
+    outcome = run(second_file, warehouse)
+    assert outcome.status == 2
+    assert outcome.err.count("\n") == 1
+    assert statuses(warehouse) == ["succeeded", "stopped"]
+    assert_same_results(results(warehouse), before)
+    errors = query(warehouse, "from alerts where severity = 'error'")
+    assert errors.name.tolist() == ["conflicting_duplicates"]
+    assert errors.message[0] in outcome.err
+    with instance_of(warehouse) as instance:
+        events = instance.all_logs(errors.run_id[0], dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    checks = {e.asset_check_evaluation.check_name: e.asset_check_evaluation.passed for e in events}
+    assert set(checks) == {check.name for check in quality.CHECKS}
+    assert not checks["conflicting_duplicates"]
+
+
+def test_a_first_run_that_is_stopped_still_reaches_sql(tmp_path):
+    (tmp_path / "notes.csv").write_text("just,words\nno,dates\n")
+    assert run(tmp_path / "notes.csv", tmp_path / "warehouse").status == 2
+    failed = query(tmp_path / "warehouse", "from quality_checks where not passed")
+    assert failed.check_name.tolist() == ["schema"]
+    assert query(tmp_path / "warehouse", "from forecasts").empty
+
+
+def test_another_data_set_is_refused(warehouse, tmp_path):
+    tourism().assign(unique_id="other " + tourism().unique_id).to_csv(
+        tmp_path / "o.csv", index=False
+    )
+    outcome = run(tmp_path / "o.csv", warehouse)
+    assert outcome.status == 2
+    assert "--warehouse" in outcome.err
+    assert set(query(warehouse, "from series").unique_id) == set(tourism().unique_id)
+
+
+def test_a_folder_with_someone_elses_files_is_left_alone(second_file, tmp_path):
+    (tmp_path / "builds" / "mine").mkdir(parents=True)
+    outcome = run(second_file, tmp_path)
+    assert outcome.status == 2
+    assert "already holds builds" in outcome.err
+    assert (tmp_path / "builds" / "mine").exists()
+
+
+def test_without_a_file_the_launchpad_repeats_the_last_run(first_run, warehouse):
+    settings = settings_from({"warehouse": str(warehouse), "horizon": 5})
+    assert settings.file == str(first_run[0].parent / "sales.csv")
+    assert (settings.warehouse, settings.preset, settings.horizon) == (str(warehouse), "fast", 5)
+    assert settings_from({"warehouse": str(warehouse), "file": "new.csv"}).preset == "balanced"
+
+
+def test_with_no_last_run_it_takes_the_demo_in_its_own_warehouse(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = settings_from({})
+    assert settings.warehouse == str(tmp_path / "demo-warehouse")
+    assert settings.file == str(tmp_path / "demo-warehouse" / "tourism.csv")
+
+
+def test_the_demo_shows_every_tier_and_the_gap_filler(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = truecast("demo")
+    assert outcome.status == 0
+    for words in ("cut short", "Leaderboard", "tier_1", "tier_2", "tier_3", "Try next"):
+        assert words in outcome.out
+    assert len(query(tmp_path / "demo-warehouse", "from observations where is_filled")) > 500
+    assert not (tmp_path / "warehouse").exists()
+
+
+def test_sql_prints_a_table_or_every_row_as_csv(warehouse):
+    shown = truecast("sql", "from leaderboard", "--warehouse", warehouse)
+    assert "seasonal_naive" in shown.out
+    rows = truecast("sql", "from observations", "--csv", "--warehouse", warehouse).out.splitlines()
+    assert len(rows) == 1 + 720
+
+
+@pytest.mark.parametrize(
+    ("sql", "complaint"),
+    [("drop table forecasts", "read-only"), ("from nowhere", "nowhere"), ("selec", "syntax")],
+)
+def test_sql_refuses_writes_and_mistakes(warehouse, sql, complaint):
+    outcome = truecast("sql", sql, "--warehouse", warehouse)
+    assert outcome.status == 2
+    assert complaint in outcome.err
+
+
+def test_sql_without_a_warehouse_says_how_to_get_one(tmp_path):
+    outcome = truecast("sql", "select 1", "--warehouse", tmp_path)
+    assert outcome.status == 2
+    assert "truecast run FILE" in outcome.err
+
+
+def test_a_copy_that_lost_its_link_is_set_aside_not_overwritten(first_run, second_file, tmp_path):
+    warehouse = shutil.copytree(first_run[0], tmp_path / "copy", symlinks=False)
+    before = (warehouse / "truecast.duckdb").read_bytes()
+    assert run(second_file, warehouse).status == 0
+    assert statuses(warehouse) == ["succeeded", "succeeded"]
+    assert [file.read_bytes() for file in warehouse.glob("before-*")] == [before]

@@ -1,0 +1,1 @@
+pipeline/truecast/orchestration/workspace.yaml
