@@ -51,15 +51,15 @@ class Ragged:
     def take(self, rows: np.ndarray) -> "Ragged":
         return self.cut(rows, 0, self.lengths[rows])
 
-    def window(self, firsts: np.ndarray, width: int) -> np.ndarray:
-        """A matrix of `width` values a row from position `firsts` on, NaN outside the row."""
+    def window(self, rows: np.ndarray, firsts: np.ndarray, width: int) -> np.ndarray:
+        """From each of `rows`, `width` values from position `firsts` on; NaN outside the row."""
         positions = firsts[:, None] + np.arange(width)
-        inside = (positions >= 0) & (positions < self.lengths[:, None])
-        flat = np.where(inside, self.offsets[:-1, None] + positions, 0)
+        inside = (positions >= 0) & (positions < self.lengths[rows, None])
+        flat = np.where(inside, self.offsets[rows, None] + positions, 0)
         return np.where(inside, self.values[flat], np.nan)
 
     def tail(self, width: int) -> np.ndarray:
-        return self.window(self.lengths - width, width)
+        return self.window(np.arange(len(self)), self.lengths - width, width)
 
     def reduce(self, operation: np.ufunc) -> np.ndarray:
         """One number a row, such as `np.add` or `np.fmin` gives. No row may be empty."""
@@ -104,14 +104,17 @@ class Panel:
         """The period of every value."""
         return ranges(self.starts, self.y.lengths)
 
+    def values_at(self, rows: np.ndarray, periods: np.ndarray | int) -> np.ndarray:
+        return self.y.values[self.y.offsets[rows] + periods - self.starts[rows]]
+
     def observed_at(self, period: int) -> np.ndarray:
         """The rows of the series that have a value at `period`."""
         rows = np.flatnonzero((self.starts <= period) & (period <= self.ends))
-        return rows[~np.isnan(self.y.values[self.y.offsets[rows] + period - self.starts[rows]])]
+        return rows[~np.isnan(self.values_at(rows, period))]
 
-    def after(self, cutoff: int, horizon: int) -> np.ndarray:
-        """What each series did in the `horizon` periods after `cutoff`, NaN where unknown."""
-        return self.y.window(cutoff + 1 - self.starts, horizon)
+    def after(self, rows: np.ndarray, cutoff: int, horizon: int) -> np.ndarray:
+        """What the series did in the `horizon` periods after `cutoff`, NaN where unknown."""
+        return self.y.window(rows, cutoff + 1 - self.starts[rows], horizon)
 
     def take(self, rows: np.ndarray) -> Self:
         return self.between(rows, self.starts[rows], self.ends[rows])

@@ -1,0 +1,1 @@
+"""Cutoffs, the learning before the fan-out, and the work of one shard."""

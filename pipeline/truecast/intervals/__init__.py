@@ -1,0 +1,18 @@
+"""Ways to put quantiles around a median, all behind `IntervalMethod`."""
+
+from pkgutil import resolve_name
+
+from truecast.intervals.base import Drafts, IntervalMethod
+
+_METHODS = {
+    "conformal": "conformal:SplitConformal",
+    "aci": "adaptive:AdaptiveConformal",
+    "analytic": "model_based:Analytic",
+    "bootstrap": "model_based:Bootstrap",
+    "cqr": "learned:ConformalizedQuantileRegression",
+    "enbpi": "learned:EnbPI",
+}
+
+
+def fit_method(name: str, past: Drafts) -> IntervalMethod:
+    return resolve_name(f"{__name__}.{_METHODS[name]}")(past)

@@ -23,6 +23,12 @@ class ForecastSettings(Section):
     """The members of the published forecast. With one name, that model is published."""
     compare: list[str] = []
     """More models to put on the leaderboard, without publishing them."""
+    diagnose: list[str] = []
+    """Models whose residuals are tested, with their coefficients and components stored."""
+    limits: dict[str, str] = {}
+    """By slow model, the tier that it is kept to, or a number of the largest series."""
+    budget: float | None = Field(None, gt=0)
+    """Work for each slow compared model at each cutoff, in AutoETS fits of 100 monthly points."""
     model_options: dict[str, dict[str, Any]] = {}
     """Options by model name."""
     interval_method: IntervalMethod = "conformal"

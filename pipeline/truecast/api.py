@@ -1,0 +1,41 @@
+"""The same stages on a DataFrame, with no Dagster and no warehouse."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pydantic import ValidationError
+
+from truecast.backtest.block import Block
+from truecast.backtest.learning import School
+from truecast.backtest.parallel import in_parallel
+from truecast.backtest.plan import Schedule, blocks_of
+from truecast.errors import InputError
+from truecast.ingest import read_frame
+from truecast.settings import ForecastSettings, ReadSettings
+
+
+class _Settings(ReadSettings, ForecastSettings):
+    pass
+
+
+def forecast(frame: pd.DataFrame, horizon: int | None = None, **settings: Any) -> pd.DataFrame:
+    """The rows that `truecast run` would put in `forecasts`, for the series in `frame`.
+
+    Keywords are reading and forecasting settings, such as `value=["sales"]` or `models=["ets"]`.
+    """
+    try:
+        chosen = _Settings(horizon=horizon, **settings)
+    except ValidationError as error:
+        raise InputError(str(error)) from None
+    panel = read_frame(frame, chosen).sound_panel()
+    schedule = Schedule.of(panel, chosen)
+    with in_parallel(chosen, panel) as each:
+        learned = School(panel, chosen).learn(schedule.end)
+
+        def work(rows: range) -> pa.Table:
+            tables = Block(panel.take(np.asarray(rows)), schedule).forecast(learned)
+            return next(table for name, table in tables if name == "forecasts")
+
+        return pa.concat_tables(each(work, blocks_of(panel, schedule))).to_pandas()

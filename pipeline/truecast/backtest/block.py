@@ -1,0 +1,90 @@
+"""All the work on one block of series: its backtests, its forecast and its description."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from truecast.backtest import rows as columns_of
+from truecast.backtest.details import detail_columns
+from truecast.backtest.issuing import Issue, issue
+from truecast.backtest.learning import Learned
+from truecast.backtest.plan import Schedule
+from truecast.backtest.rows import Columns
+from truecast.panel import Panel
+from truecast.prepare.history import History, prepare_history
+
+Tables = Iterator[tuple[str, pa.Table]]
+# Given a cutoff and a name for some work at it, does the work or recalls it from an earlier run.
+Memory = Callable[[int, str, Callable[[], Issue]], Issue]
+
+
+@dataclass(frozen=True)
+class Block:
+    panel: Panel
+    schedule: Schedule
+
+    def backtest(self, cutoff: int, learned: Learned, memory: Memory) -> Tables:
+        rows = self.panel.observed_at(cutoff)
+        if not len(rows):
+            return
+        history = prepare_history(self.panel, rows, cutoff, self.schedule.settings)
+        is_sampled = np.isin(history.panel.hashes, learned.sampled)
+
+        def work() -> Issue:
+            forecasts = learned.forecaster.team.forecast(history)
+            return issue(learned.forecaster, history, forecasts, np.flatnonzero(is_sampled))
+
+        issued = memory(cutoff, hashlib.sha256(history.panel.hashes).hexdigest()[:24], work)
+        published, *_ = yield from self.scored(issued, history, rows, cutoff)
+        whole = self.panel.between(rows, self.panel.starts[rows], cutoff)
+        origins = columns_of.profile_columns(history, whole, published)
+        yield self._table("origins", origins | {"cutoff": cutoff, "is_sampled": is_sampled})
+
+    def scored(
+        self, issued: Issue, history: History, rows: np.ndarray, cutoff: int
+    ) -> Generator[tuple[str, pa.Table], None, list[Columns]]:
+        """Each candidate beside the actuals, where there are any. Returns their columns, uncut."""
+        actuals, every = self.panel.after(rows, cutoff, history.horizon), []
+        for candidate in issued.candidates:
+            columns = columns_of.forecast_columns(
+                candidate, history, self.schedule.settings.tolerance
+            )
+            y = actuals[candidate.rows].ravel()
+            name, table = self._table("backtests", columns | {"y": y})
+            yield name, table.filter(~np.isnan(y))
+            every.append(columns)
+        yield self._table("fallbacks", columns_of.failure_columns(issued, history))
+        return every
+
+    def forecast(self, learned: Learned) -> Tables:
+        settings, forecaster = self.schedule.settings, learned.forecaster
+        everyone = np.arange(len(self.panel))
+        history = prepare_history(self.panel, everyone, None, settings)
+        forecasts = forecaster.team.forecast(history)
+        issued = issue(forecaster, history, forecasts, everyone[:0])
+        published = columns_of.forecast_columns(issued.candidates[0], history, settings.tolerance)
+        is_verified = published["step"] <= self.schedule.verified_steps
+        yield self._table("forecasts", published | {"is_verified": is_verified})
+        yield self._table("fallbacks", columns_of.failure_columns(issued, history))
+
+        series = columns_of.series_columns(history, self.panel, self.schedule.end)
+        yield self._table(
+            "series", series | columns_of.profile_columns(history, self.panel, published)
+        )
+        unbounded = settings.model_copy(update={"window": int(self.panel.y.lengths.max())})
+        whole = prepare_history(self.panel, everyone, None, unbounded)
+        yield self._table("observations", columns_of.observation_columns(whole))
+
+        for name in dict.fromkeys([*settings.models, *settings.diagnose]):
+            if name in forecasts or name in learned.others.models:
+                forecast = forecasts.get(name) or learned.others.predict(name, history)
+                for table, columns in detail_columns(
+                    name, history, forecast, name in settings.diagnose
+                ):
+                    yield self._table(table, columns)
+
+    def _table(self, name: str, columns: Columns) -> tuple[str, pa.Table]:
+        return name, columns_of.to_table(name, columns, self.schedule.calendar)

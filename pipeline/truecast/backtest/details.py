@@ -1,0 +1,28 @@
+"""What a model has to say of its latest fit, for the `estimates` and `components` tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from truecast.backtest.rows import Columns
+from truecast.models.forecast import Forecast
+from truecast.prepare.history import History
+
+
+def detail_columns(
+    name: str, history: History, forecast: Forecast, is_diagnosed: bool
+) -> Iterator[tuple[str, Columns]]:
+    panel = history.panel
+    for label, values in forecast.estimates.items():
+        kept = ~np.isnan(values)
+        yield (
+            "estimates",
+            dict(model=name, unique_id=panel.ids[kept], name=label, value=values[kept]),
+        )
+    for label, path in forecast.components.items():
+        kept = ~np.isnan(path.values)
+        ids, periods = panel.y.spread(panel.ids)[kept], panel.periods[kept]
+        yield (
+            "components",
+            dict(model=name, unique_id=ids, ds=periods, name=label, value=path.values[kept]),
+        )

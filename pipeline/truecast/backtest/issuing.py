@@ -1,0 +1,57 @@
+"""The forecasts issued for some series at one cutoff: the published one, and those beside it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truecast.ensemble.forecaster import Forecaster
+from truecast.ensemble.outlook import Outlook
+from truecast.ensemble.team import OUTSIDE_LIMIT
+from truecast.models.forecast import Forecast
+from truecast.models.registry import entry
+from truecast.prepare.history import History
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One model's forecast, under one interval method, of some rows of a history."""
+
+    model: str
+    interval_method: str
+    rows: np.ndarray
+    outlook: Outlook
+
+    @classmethod
+    def own(cls, name: str, forecast: Forecast, history: History, rows: np.ndarray) -> "Candidate":
+        """A model's forecast with its own quantiles. `history` and `forecast` hold just `rows`."""
+        outlook = Outlook.of(history, forecast.mean, forecast.quantiles)
+        return cls(name, entry(name).interval_method, rows, outlook)
+
+
+@dataclass(frozen=True)
+class Issue:
+    candidates: list[Candidate]
+    failures: list[tuple[str, int, str]]  # model, row and reason
+
+
+def issue(
+    forecaster: Forecaster, history: History, forecasts: dict[str, Forecast], sampled: np.ndarray
+) -> Issue:
+    """First the published forecast of every series, then the alternatives for the `sampled`."""
+    lineup, candidates, failures = forecaster.lineup, [], []
+    for method, outlook in forecaster.combine(history, forecasts).items():
+        rows = sampled if candidates else np.arange(len(history))
+        candidates.append(Candidate(lineup.published, method, rows, outlook.take(rows)))
+    sample = history.take(sampled)
+    for name, forecast in forecasts.items():
+        covered = np.flatnonzero(forecaster.team.covers(name, sample))
+        if name in lineup.compared and len(covered):
+            part = sample if len(covered) == len(sample) else sample.take(covered)
+            rows = sampled[covered]
+            candidates.append(Candidate.own(name, forecast.take(rows), part, rows))
+        failures += [
+            (name, row, reason)
+            for row, reason in forecast.failures.items()
+            if reason != OUTSIDE_LIMIT or name == lineup.published
+        ]
+    return Issue(candidates, failures)

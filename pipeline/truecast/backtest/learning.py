@@ -1,0 +1,103 @@
+"""Pooled learning at a cutoff, from earlier origins and only the outcomes known by then."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from truecast.backtest.sampling import limits, sample_rows
+from truecast.ensemble.cases import Cases
+from truecast.ensemble.forecaster import Forecaster
+from truecast.ensemble.lineup import ENSEMBLE, Lineup
+from truecast.ensemble.team import Team
+from truecast.panel import Panel
+from truecast.prepare.history import History, horizon_of, prepare_history
+from truecast.settings import ForecastSettings
+
+# Series and points: for a model that learns across series, and for a past origin.
+TEAM_SAMPLE, LESSON_SAMPLE, SLOW_SAMPLE = (4000, 600_000), (1000, 150_000), (300, 50_000)
+MOST_LESSON_ROWS = 8000
+MOST_COMPARED, MOST_COMPARED_ROWS, MOST_COMPARED_POINTS = 3000, 40_000, 3_000_000
+MOST_ROWS, MOST_ORIGINS, SLOW_ORIGINS = 300_000, 72, 3
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What every shard needs to know at one cutoff."""
+
+    forecaster: Forecaster
+    others: Team  # compared or diagnosed, but not members
+    sampled: np.ndarray  # the hashes of the series that models are compared on, in sample order
+
+
+class School:
+    """Teaches a `Forecaster` for any cutoff. Cutoffs share the lessons of earlier origins."""
+
+    def __init__(self, panel: Panel, settings: ForecastSettings) -> None:
+        self.panel, self.settings, self.lineup = panel, settings, Lineup.of(settings)
+        self.horizon = horizon_of(panel.calendar, settings)
+        self.lesson = cache(self._lesson)
+
+    def learn(self, cutoff: int) -> Learned:
+        lineup = self.lineup
+        others = [
+            name
+            for name in dict.fromkeys([*lineup.compared, *self.settings.diagnose])
+            if name not in (*lineup.fast, *lineup.slow, ENSEMBLE)
+        ]
+        size = min(MOST_COMPARED, MOST_COMPARED_ROWS // self.horizon), MOST_COMPARED_POINTS
+        sampled = self.panel.hashes[sample_rows(self.panel, cutoff, self.settings, size)]
+        return Learned(self.forecaster(cutoff), self.team(others, cutoff), sampled)
+
+    def forecaster(self, cutoff: int) -> Forecaster:
+        members = (*self.lineup.fast, *self.lineup.slow)
+        team = self.team(members, cutoff)
+        training = checking = self._known(cutoff, self.origins(cutoff), slow=False)
+        if self.lineup.slow:
+            checking = self._known(cutoff, self._slow_origins(cutoff), slow=True)
+        return Forecaster.learn(self.settings, team, training, checking)
+
+    def team(self, names: Iterable[str], cutoff: int) -> Team:
+        sample = self._sample(cutoff, TEAM_SAMPLE)[1]
+        return Team.learn(names, sample, self.settings, limits(self.panel, cutoff, self.settings))
+
+    def origins(self, cutoff: int) -> list[int]:
+        """Newest first. A long horizon skips periods, in strides that visit all of a season."""
+        stride = max(self.horizon // 12, 1)
+        while np.gcd(stride, self.panel.calendar.season) > 1:
+            stride += 1
+        return self._every(stride, cutoff, MOST_ORIGINS) if self.lineup.fast else []
+
+    def _slow_origins(self, cutoff: int) -> list[int]:
+        return self._every(max(self.horizon // 2, 1), cutoff, SLOW_ORIGINS)
+
+    def _every(self, stride: int, cutoff: int, count: int) -> list[int]:
+        origins = ((cutoff - 1) // stride - np.arange(count)) * stride
+        return [int(origin) for origin in origins if len(self.panel.observed_at(origin))]
+
+    def _known(self, cutoff: int, origins: list[int], slow: bool) -> Cases:
+        lessons: list[Cases] = []
+        for origin in origins:
+            if sum(map(len, lessons)) < MOST_ROWS:
+                lesson = self.lesson(origin, slow)
+                lessons.append(lesson.take(origin + lesson.steps <= cutoff))
+        return Cases.join(lessons) if lessons else self._nothing(cutoff, slow)
+
+    def _nothing(self, cutoff: int, slow: bool) -> Cases:
+        return self.lesson(cutoff, slow or not self.lineup.fast).take(np.arange(0))
+
+    def _lesson(self, origin: int, slow: bool) -> Cases:
+        """A sample's forecasts at an origin, beside what followed, however much later."""
+        rows, history = self._sample(origin, SLOW_SAMPLE if slow else LESSON_SAMPLE)
+        members = (*self.lineup.fast, *(self.lineup.slow if slow else ()))
+        within = limits(self.panel, origin, self.settings) if slow else {}
+        forecasts = Team.learn(members, history, self.settings, within).forecast(history)
+        actuals = (self.panel.after(rows, origin, self.horizon) - history.lift).ravel()
+        cases = replace(Cases.of(history, forecasts, self.lineup), actuals=actuals)
+        kept = np.random.default_rng(origin % 2**32).permutation(len(cases))[:MOST_LESSON_ROWS]
+        return cases.take(np.sort(kept[np.isfinite(actuals[kept])]))
+
+    def _sample(self, origin: int, size: tuple[int, int]) -> tuple[np.ndarray, History]:
+        rows = sample_rows(self.panel, origin, self.settings, size, salt=origin)
+        return rows, prepare_history(self.panel, rows, origin, self.settings)

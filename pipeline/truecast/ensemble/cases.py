@@ -1,0 +1,71 @@
+"""The members' forecasts at an origin, laid out as rows for the combiner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truecast.ensemble.features import describe
+from truecast.ensemble.frame import SHAPE, Frame
+from truecast.ensemble.lineup import ENSEMBLE, Lineup
+from truecast.ensemble.team import OUTSIDE_LIMIT
+from truecast.intervals import Drafts
+from truecast.models.forecast import Forecast
+from truecast.prepare.history import History
+from truecast.prepare.profile import naive_errors
+from truecast.tables import LEVELS
+
+
+@dataclass(frozen=True)
+class Cases(Drafts):
+    """Its `quantiles` are those of the fixed combination, which needs no learning."""
+
+    centres: np.ndarray
+    units: np.ndarray
+    is_log: np.ndarray
+    floors: np.ndarray
+    scales: np.ndarray  # of MASE
+    members: np.ndarray  # the median of each fast member
+    slow: np.ndarray  # the quantiles of each slow member, NaN for a series outside its limit
+
+    @classmethod
+    def of(cls, history: History, forecasts: dict[str, Forecast], lineup: Lineup) -> "Cases":
+        core = [forecasts[name] for name in lineup.core or lineup.slow]
+        fast = [forecasts[name] for name in lineup.fast] or core
+        frame = Frame.around(core, history)
+        fixed = frame.restore(SHAPE) if lineup.published == ENSEMBLE else core[0].quantiles
+        if "intermittent" in lineup.fast and history.is_sparse.any():
+            sparse = history.is_sparse[:, None, None]
+            fixed = np.where(sparse, forecasts["intermittent"].quantiles, fixed)
+        slow = [_within_limit(forecasts[name]) for name in lineup.slow if name in forecasts]
+
+        def each_step(per_series: np.ndarray) -> np.ndarray:
+            return np.repeat(per_series, history.horizon)
+
+        count = history.lift.size
+        return cls(
+            series=each_step(history.panel.hashes),
+            origins=each_step(history.panel.ends),
+            steps=np.tile(np.arange(1, history.horizon + 1), len(history)),
+            tiers=each_step(history.tiers),
+            is_sparse=each_step(history.is_sparse),
+            features=describe(history, frame, fast),
+            quantiles=fixed.reshape(count, -1),
+            actuals=np.full(count, np.nan),
+            centres=frame.centre.ravel(),
+            units=frame.unit.ravel(),
+            is_log=frame.is_log.ravel(),
+            floors=each_step(history.floor),
+            scales=each_step(naive_errors(history.panel.y, history.season)[0]),
+            members=np.column_stack([forecast.median.ravel() for forecast in fast]),
+            slow=np.reshape(slow, (len(slow), count, len(LEVELS))).swapaxes(0, 1),
+        )
+
+    @property
+    def frame(self) -> Frame:
+        return Frame(self.centres, self.units, self.is_log)
+
+
+def _within_limit(forecast: Forecast) -> np.ndarray:
+    quantiles = forecast.quantiles.copy()
+    quantiles[[row for row, why in forecast.failures.items() if why == OUTSIDE_LIMIT]] = np.nan
+    return quantiles

@@ -1,0 +1,68 @@
+"""The pooled combiner: networks trained on past origins, each with a fold of the series left out.
+
+Their average forecasts the future. Each alone forecasts its own fold's past, which gives errors
+that it did not train on.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from truecast.ensemble.cases import Cases
+from truecast.ensemble.network import BATCH, Examples, Network
+
+FOLDS = 4
+FEWEST_SERIES, FEWEST_ROWS = 12, 2000
+EPOCHS, FEWEST_STEPS, MOST_STEPS = 4, 150, 1000
+PRIOR_SERIES = 10  # the networks' say is series / (series + this); the rest is the fixed one's
+
+
+@dataclass(frozen=True)
+class Combiner:
+    """Without networks, it is the fixed combination."""
+
+    networks: list[Network] = field(default_factory=list)
+    means: np.ndarray | float = 0.0
+    deviations: np.ndarray | float = 1.0
+    trust: float = 0.0
+
+    @classmethod
+    def learn(cls, past: Cases) -> "Combiner":
+        past = past.take(past.units > 0)
+        series = np.unique(past.series)
+        if len(series) < FEWEST_SERIES or len(past) < FEWEST_ROWS:
+            return cls()
+        means, deviations = past.features.mean(axis=0), past.features.std(axis=0) + 0.1
+        examples = _examples(past, np.ascontiguousarray((past.features - means) / deviations))
+        steps = int(np.clip(EPOCHS * len(past) / BATCH, FEWEST_STEPS, MOST_STEPS))
+        networks = [
+            Network(len(means), fold).train(examples, np.flatnonzero(_folds(past) != fold), steps)
+            for fold in range(FOLDS)
+        ]
+        return cls(networks, means, deviations, len(series) / (len(series) + PRIOR_SERIES))
+
+    def predict(self, cases: Cases, held_out: bool = False) -> np.ndarray:
+        if not self.networks:
+            return cases.quantiles
+        features = np.ascontiguousarray((cases.features - self.means) / self.deviations)
+        outputs = np.zeros(cases.quantiles.shape, np.float32)
+        for fold, network in enumerate(self.networks):
+            rows = _folds(cases) == fold if held_out else slice(None)
+            outputs[rows] += network.predict(features[rows]) / (1 if held_out else FOLDS)
+        learned = cases.frame.restore(np.sinh(outputs.clip(-6, 6)))
+        fixed = np.maximum(cases.quantiles, cases.floors[:, None])
+        return fixed + self.trust * (learned - fixed)
+
+
+def _folds(cases: Cases) -> np.ndarray:
+    return (cases.series >> np.uint64(24)) % np.uint64(FOLDS)
+
+
+def _examples(past: Cases, features: np.ndarray) -> Examples:
+    frame = past.frame
+    # An error matters as MASE would count it, though no row may outweigh many others.
+    weights = np.nan_to_num(past.units * np.where(past.is_log, past.medians, 1) / past.scales)
+    weights = np.clip(weights / np.median(weights[weights > 0]), 0.2, 4) ** 0.5
+    floors = np.where(past.is_log, -np.inf, frame.distance(past.floors))
+    targets, floors = np.arcsinh([frame.distance(past.actuals), floors]).astype(np.float32)
+    return Examples(features, targets, floors, weights.astype(np.float32))

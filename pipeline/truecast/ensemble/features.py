@@ -1,0 +1,102 @@
+"""What the combiner knows of a series at a step. Nothing here depends on the series' units."""
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+
+from truecast.ensemble.frame import Frame
+from truecast.models.forecast import Forecast
+from truecast.prepare.history import History
+
+
+def describe(history: History, frame: Frame, forecasts: list[Forecast]) -> np.ndarray:
+    """A float32 row for each series and step, with long tails tamed and the unknown at zero."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        columns = [
+            *map(frame.distance, _landmarks(history, forecasts)),
+            *_errors(history, frame, forecasts[0]),
+            *_traits(history, frame),
+        ]
+        features = np.empty((len(columns), *frame.centre.shape), np.float32)
+        for feature, column in zip(features, columns, strict=True):
+            feature[:] = column
+    features[~np.isfinite(features)] = 0
+    return np.arcsinh(features, out=features).reshape(len(columns), -1).T
+
+
+def _landmarks(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarray]:
+    """Values that the future may lie near: the members' medians, and parts of the past."""
+    for forecast in forecasts:
+        yield forecast.median
+        yield from forecast.views
+    y, span = history.y, max(history.season, 4)
+    recent = y.tail(3 * span)
+    for lag in (2, 3):
+        yield recent[:, [-lag]]
+    for part in (recent[:, -3:], recent[:, -2 * span : -span], recent):
+        yield np.nanmean(part, axis=1, keepdims=True)
+    yield np.fmin.reduce(recent[:, -span:], axis=1, keepdims=True)
+    yield np.fmax.reduce(recent[:, -span:], axis=1, keepdims=True)
+    yield y.reduce(np.add)[:, None] / y.lengths[:, None]
+    yield y.reduce(np.maximum)[:, None]
+    yield history.floor[:, None]
+    for cycle in history.panel.calendar.cycles[:2]:
+        yield from _earlier_turns(history, round(cycle))
+
+
+def _earlier_turns(history: History, cycle: int) -> Iterator[np.ndarray]:
+    """The same point of earlier turns of a cycle: as it was, and moved to today's level."""
+    past, phases = history.y.tail(4 * cycle), np.arange(history.horizon) % cycle
+    span = min(cycle, max(history.season, 3))
+    level, last = past[:, -span:].mean(axis=1, keepdims=True), past[:, -1:]
+    for turn in (1, 2, 3):
+        start = (4 - turn) * cycle
+        then = past[:, start + phases]
+        yield then
+        for now, before in [(level, past[:, start - span : start]), (last, past[:, [start - 1]])]:
+            before = before.mean(axis=1, keepdims=True)
+            yield np.where(history.is_log[:, None], then * now / before, then + now - before)
+
+
+def _errors(history: History, frame: Frame, lead: Forecast) -> Iterator[np.ndarray]:
+    """The first member's latest errors, and how large errors and changes have been, in units."""
+    span = max(history.season, 4)
+    unit = frame.unit * np.where(frame.is_log, np.exp(frame.centre), 1)
+    recent = history.y.tail(3 * span + 1)
+    sizes = [np.abs(np.diff(recent)), np.abs(recent[:, span:] - recent[:, :-span])]
+    if lead.residuals is not None:
+        errors = lead.residuals.tail(3 * span)
+        yield from (errors[:, [-lag]] / unit for lag in (1, 2, 3))
+        yield np.nanmean(errors[:, -span:], axis=1, keepdims=True) / unit
+        yield np.nanmean(errors**3, axis=1, keepdims=True) / unit**3
+        turns = np.abs(errors).reshape(len(history), 3, span)
+        yield np.nanmean(turns, axis=1)[:, np.arange(history.horizon) % span] / unit
+        sizes += [np.abs(errors), np.abs(errors[:, -3:])]
+    for size in sizes:
+        yield np.log(np.nanmean(size, axis=1, keepdims=True) / unit + 0.01)
+        yield np.log(np.nanmean(size[:, -span:], axis=1, keepdims=True) / unit + 0.01)
+    yield np.log(lead.spread / unit + 0.01)
+    yield np.log(frame.unit / frame.unit[:, :1])
+    yield np.log(unit / np.abs(history.y.tail(span)).mean(axis=1, keepdims=True))
+
+
+def _traits(history: History, frame: Frame) -> Iterator[np.ndarray]:
+    steps, span = np.arange(1, history.horizon + 1), max(history.season, 4)
+    yield np.log(steps)
+    yield steps / history.horizon
+    tests, y = history.stationarity, history.y
+    zeros = y.tail(2 * span) == 0
+    spikes = y.with_values(y.values != history.calm.values)
+    for trait in (
+        np.log(history.ages),
+        history.is_log,
+        tests.seasonal_strength,
+        tests.adf_statistic,
+        zeros[:, -3:].mean(axis=1),
+        zeros[:, -span:].mean(axis=1),
+        y.with_values(y.values == 0).reduce(np.add) / y.lengths,
+        np.cumprod(zeros[:, ::-1], axis=1).mean(axis=1),
+        10 * spikes.reduce(np.add) / y.lengths,
+    ):
+        yield trait[:, None]

@@ -1,0 +1,62 @@
+"""The robust average of the core members, and the scale-free terms that it sets for a series."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truecast.models.forecast import Forecast
+from truecast.prepare.history import History
+from truecast.prepare.transform import from_working, to_working
+
+# Quantiles of Student's t with five degrees of freedom, at the levels below the median.
+_T = np.array([-2.571, -2.015, -1.476, -0.920, -0.559, -0.267])
+SHAPE = np.concatenate([_T, [0], -_T[::-1]])
+GUESSED_SPREAD = 0.15  # of the level, a step ahead, for a series too short to show its own
+WIDEST_LOG_UNIT = 1.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A value is `centre + unit × distance` on the working scale."""
+
+    centre: np.ndarray
+    unit: np.ndarray  # zero for a constant series
+    is_log: np.ndarray
+
+    @classmethod
+    def around(cls, core: list[Forecast], history: History) -> "Frame":
+        is_log = history.is_log[:, None]
+        lowest = np.where(is_log, history.lowest[:, None] / 3, history.floor[:, None])
+        medians = np.maximum([forecast.median for forecast in core], lowest)
+        level = trimmed_mean(medians)
+        spread = trimmed_mean(np.array([forecast.spread for forecast in core]))
+        spread = np.hypot(spread, np.abs(medians - level).mean(axis=0))
+        steps, lengths = np.arange(1, history.horizon + 1), history.y.lengths[:, None]
+        doubt = np.clip((6 - lengths) / 5, 0, 1) * ((spread > 0) | (lengths < 4))
+        spread = np.hypot(spread, doubt * GUESSED_SPREAD * np.abs(level) * steps**0.4)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            unit = np.where(is_log, np.minimum(spread / level, WIDEST_LOG_UNIT), spread)
+        return cls(to_working(level, is_log), unit, np.broadcast_to(is_log, level.shape))
+
+    def distance(self, values: np.ndarray) -> np.ndarray:
+        """How many units the values lie from the centre."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = np.maximum(np.log(np.maximum(values, 0)), self.centre - 5)
+            return (np.where(self.is_log, logs, values) - self.centre) / self.unit
+
+    def restore(self, distances: np.ndarray) -> np.ndarray:
+        """The values at several distances, which make the last axis."""
+        offsets = self.unit[..., None] * distances
+        is_log = self.is_log[..., None]
+        return from_working(
+            self.centre[..., None] + np.where(is_log, offsets.clip(max=6), offsets), is_log
+        )
+
+
+def trimmed_mean(members: np.ndarray) -> np.ndarray:
+    """The mean without the highest and the lowest, if that leaves any. Equal members stay exact."""
+    others = members - members[0]
+    if len(members) < 3:
+        return members[0] + others.mean(axis=0)
+    total = others.sum(axis=0) - others.max(axis=0) - others.min(axis=0)
+    return members[0] + total / (len(members) - 2)

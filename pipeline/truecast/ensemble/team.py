@@ -1,0 +1,98 @@
+"""Models that have learned at one origin, run so that no series can sink them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from truecast.errors import InputError
+from truecast.models import registry
+from truecast.models.base import Model
+from truecast.models.forecast import Forecast, QuantileForecast
+from truecast.prepare.history import History
+from truecast.settings import ForecastSettings
+from truecast.tables import LEVELS
+
+FALLBACK = "theta"
+OUTSIDE_LIMIT = "the series is outside the limit set for this model"
+
+
+@dataclass(frozen=True)
+class Team:
+    models: dict[str, Model]
+    limits: dict[str, np.ndarray]  # the hashes of the only series that a model may take
+
+    @classmethod
+    def learn(
+        cls,
+        names: Iterable[str],
+        sample: History,
+        settings: ForecastSettings,
+        limits: dict[str, np.ndarray],
+    ) -> "Team":
+        return cls({name: _learn(name, sample, settings) for name in names}, limits)
+
+    def covers(self, name: str, history: History) -> np.ndarray:
+        if name not in self.limits:
+            return np.ones(len(history), bool)
+        return np.isin(history.panel.hashes, self.limits[name])
+
+    def forecast(self, history: History) -> dict[str, Forecast]:
+        return {name: self.predict(name, history) for name in self.models}
+
+    def predict(self, name: str, history: History) -> Forecast:
+        model, covered = self.models[name], self.covers(name, history)
+        with np.errstate(all="ignore"):
+            forecast = model.predict(history) if covered.all() else _within(model, history, covered)
+            broken = np.flatnonzero(~np.isfinite(forecast.median + forecast.spread).all(axis=1))
+        return _mend(forecast, history, broken) if len(broken) else forecast
+
+
+@dataclass(frozen=True)
+class _Failed(Model):
+    """Stands in for a model that raised, so that the failure is data like any other."""
+
+    reason: str
+
+    def predict(self, history: History) -> Forecast:
+        return QuantileForecast(
+            values=np.full((*history.lift.shape, len(LEVELS)), np.nan),
+            failures=dict.fromkeys(range(len(history)), self.reason),
+        )
+
+
+def _learn(name: str, sample: History, settings: ForecastSettings) -> Model:
+    model = registry.create(name, settings.model_options.get(name, {}))
+    try:
+        return model.learn(sample)
+    except (InputError, MemoryError, OSError):
+        raise
+    except Exception as error:
+        return _Failed(f"{type(error).__name__}: {error}")
+
+
+def _within(model: Model, history: History, covered: np.ndarray) -> Forecast:
+    rest, rows = _Failed(OUTSIDE_LIMIT).predict(history), np.flatnonzero(covered)
+    if not len(rows):
+        return rest
+    part = model.predict(history.take(rows))
+    quantiles, means = rest.quantiles, rest.mean
+    quantiles[rows], means[rows] = part.quantiles, part.mean
+    failures = dict.fromkeys(np.flatnonzero(~covered).tolist(), OUTSIDE_LIMIT)
+    failures |= {int(rows[row]): reason for row, reason in part.failures.items()}
+    return QuantileForecast(values=quantiles, means=means, failures=failures)
+
+
+def _mend(forecast: Forecast, history: History, broken: np.ndarray) -> Forecast:
+    fallback = registry.create(FALLBACK, {}).predict(history.take(broken))
+    quantiles, means = forecast.quantiles.copy(), forecast.mean.copy()
+    quantiles[broken], means[broken] = fallback.quantiles, fallback.mean
+    reasons = dict.fromkeys(broken.tolist(), "its forecast was not finite") | forecast.failures
+    mended = QuantileForecast(values=quantiles, means=means, failures=reasons)
+    return replace(
+        mended,
+        residuals=forecast.residuals,
+        estimates=forecast.estimates,
+        components=forecast.components,
+        views=[np.where(np.isfinite(view), view, mended.median) for view in forecast.views],
+    )

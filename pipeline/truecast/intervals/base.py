@@ -1,0 +1,55 @@
+"""What an interval method is given, and what it must do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from truecast.models.forecast import Forecast
+from truecast.tables import LEVELS, MEDIAN
+
+COVERAGES = 1 - 2 * LEVELS[:MEDIAN]  # of the central intervals, widest first
+
+
+@dataclass(frozen=True)
+class Drafts:
+    """Forecasts before calibration: a row for each series, origin and step."""
+
+    series: np.ndarray  # the hash of the id
+    origins: np.ndarray
+    steps: np.ndarray
+    tiers: np.ndarray
+    is_sparse: np.ndarray  # zeros are so common that no interval can cover just its share
+    features: np.ndarray
+    quantiles: np.ndarray
+    actuals: np.ndarray  # NaN until known
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    @property
+    def medians(self) -> np.ndarray:
+        return self.quantiles[:, MEDIAN]
+
+    def informative(self) -> Self:
+        """The rows whose errors say how wide an interval should be."""
+        return self.take(~self.is_sparse & (np.diff(self.quantiles) > 0).all(axis=1))
+
+
+class IntervalMethod(ABC):
+    @abstractmethod
+    def __init__(self, past: Drafts) -> None:
+        """Learn from drafts with known actuals, which nothing behind them was trained on."""
+
+    @abstractmethod
+    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
+        """New quantiles around the same medians. `sources` are the members behind the drafts."""

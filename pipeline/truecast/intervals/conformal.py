@@ -1,0 +1,79 @@
+"""Split conformal prediction, pooled by tier and step.
+
+An error's score is the factor by which a drafted interval would have had to stretch to reach it.
+"""
+
+import numpy as np
+
+from truecast.intervals.base import COVERAGES, Drafts, IntervalMethod
+from truecast.models.forecast import Forecast
+from truecast.tables import MEDIAN
+
+ENOUGH_ROWS = 400  # a thinner pool takes in the neighbouring steps, and then the other tiers
+PRIOR_ROWS = 12  # how many independent errors the draft's own width counts for
+# Steps are pooled singly at first, and then in bands that grow by a sixth.
+_BAND_STARTS = np.unique(np.geomspace(1, 10_000, 62).round())
+
+
+class SplitConformal(IntervalMethod):
+    def __init__(self, past: Drafts) -> None:
+        past = past.informative()
+        scores, bands = stretch_scores(past), _bands(past.steps)
+        self.last_band = bands.max(initial=0)
+
+        def by_band(is_member: np.ndarray) -> np.ndarray:
+            pools = (_widen(is_member, bands, band) for band in range(self.last_band + 1))
+            return np.array([self._stretch(past, scores, pool) for pool in pools])
+
+        self.overall = by_band(np.ones(len(past), bool))
+        tiers, counts = np.unique(past.tiers, return_counts=True)
+        self.by_tier = {tier: by_band(past.tiers == tier) for tier in tiers[counts >= ENOUGH_ROWS]}
+
+    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
+        bands = np.minimum(_bands(drafts.steps), self.last_band)
+        stretch = self.overall[bands]
+        for tier, table in self.by_tier.items():
+            rows = drafts.tiers == tier
+            stretch[rows] = table[bands[rows]]
+        stretch[drafts.is_sparse] = 1
+        medians = drafts.medians[:, None]
+        return medians + stretch * (drafts.quantiles - medians)
+
+    def thresholds(self, scores: np.ndarray, origins: np.ndarray) -> np.ndarray:
+        """The score that each interval must reach to."""
+        return conformal_quantiles(np.sort(scores, axis=0), COVERAGES)
+
+    def _stretch(self, past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
+        """A factor for each quantile's distance from the median."""
+        if not len(pool):
+            return np.ones(2 * MEDIAN + 1)
+        # One series' forecasts of one date, and of dates closer than the step, err together.
+        outcomes = past.series[pool] + (past.origins + past.steps)[pool].astype(np.uint64)
+        independent = len(np.unique(outcomes)) / np.sqrt(past.steps[pool].mean())
+        trust = independent / (independent + PRIOR_ROWS)
+        factors = np.maximum(self.thresholds(scores[pool], past.origins[pool]), 1e-3) ** trust
+        return np.concatenate([factors, [1], factors[::-1]])
+
+
+def stretch_scores(past: Drafts) -> np.ndarray:
+    errors = (past.actuals - past.medians)[:, None]
+    offsets = past.quantiles - past.medians[:, None]
+    return errors / np.where(errors < 0, offsets[:, :MEDIAN], offsets[:, :MEDIAN:-1])
+
+
+def conformal_quantiles(sorted_scores: np.ndarray, coverages: np.ndarray) -> np.ndarray:
+    """Each column's ⌈(n + 1) × coverage⌉-th smallest score, or its largest where n is too few."""
+    count = len(sorted_scores)
+    ranks = np.clip(np.ceil((count + 1) * coverages - 1e-9).astype(int), 1, count)
+    return sorted_scores[ranks - 1, np.arange(len(coverages))]
+
+
+def _bands(steps: np.ndarray) -> np.ndarray:
+    return np.searchsorted(_BAND_STARTS, steps, side="right") - 1
+
+
+def _widen(is_member: np.ndarray, bands: np.ndarray, band: int) -> np.ndarray:
+    rows = np.flatnonzero(is_member)
+    distances = np.abs(bands[rows] - band)
+    reach = np.searchsorted(np.cumsum(np.bincount(distances)), ENOUGH_ROWS)
+    return rows[distances <= reach]

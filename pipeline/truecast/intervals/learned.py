@@ -1,0 +1,93 @@
+"""Intervals from a regression of past errors on the ensemble's features, through MAPIE.
+
+The errors are in units of each draft's spread, so that all series can share one regression.
+"""
+
+from abc import abstractmethod
+
+import numpy as np
+from lightgbm import LGBMRegressor
+from mapie.regression import ConformalizedQuantileRegressor, TimeSeriesRegressor
+from mapie.subsample import BlockBootstrap
+from sklearn.linear_model import Ridge
+
+from truecast.intervals.base import COVERAGES, Drafts
+from truecast.intervals.conformal import SplitConformal
+from truecast.models.forecast import Forecast, spread_of
+from truecast.tables import LEVELS, MEDIAN
+
+FEWEST_ROWS, MOST_ROWS = 200, 10_000
+
+
+class _Regressed(SplitConformal):
+    """With too few errors for a regression, it is split conformal."""
+
+    def __init__(self, past: Drafts) -> None:
+        super().__init__(past)
+        past = past.informative()
+        self.is_fitted = len(past) >= FEWEST_ROWS
+        if self.is_fitted:
+            chosen = np.random.default_rng(0).permutation(len(past))[:MOST_ROWS]
+            past = past.take(chosen[np.argsort(past.origins[chosen], kind="stable")])
+            errors = (past.actuals - past.medians) / spread_of(past.quantiles)
+            self.fit(past, np.arcsinh(errors))  # tamed, and in the same order
+
+    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
+        if not self.is_fitted:
+            return super().quantiles(drafts, sources)
+        lower, upper = np.sinh(self.bounds(drafts.features))
+        offsets = np.column_stack(
+            [lower.clip(max=0), np.zeros(len(drafts)), upper.clip(0)[:, ::-1]]
+        )
+        return drafts.medians[:, None] + np.sort(offsets) * spread_of(drafts.quantiles)[:, None]
+
+    @abstractmethod
+    def fit(self, past: Drafts, errors: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def bounds(self, features: np.ndarray) -> np.ndarray:
+        """Lower and upper bounds, by row and interval."""
+
+
+class ConformalizedQuantileRegression(_Regressed):
+    def fit(self, past: Drafts, errors: np.ndarray) -> None:
+        trains = np.arange(len(past)) < len(past) // 2  # the later half calibrates
+        trees = [_quantile_trees(q).fit(past.features[trains], errors[trains]) for q in LEVELS]
+        self.regressors = [
+            ConformalizedQuantileRegressor(
+                [trees[k], trees[-1 - k], trees[MEDIAN]], round(coverage, 2), prefit=True
+            ).conformalize(past.features[~trains], errors[~trains])
+            for k, coverage in enumerate(COVERAGES)
+        ]
+
+    def bounds(self, features: np.ndarray) -> np.ndarray:
+        intervals = [each.predict_interval(features)[1] for each in self.regressors]
+        return np.concatenate(intervals, axis=2).swapaxes(0, 1)
+
+
+class EnbPI(_Regressed):
+    """Xu and Xie's ensemble batch prediction intervals, on blocks of consecutive origins."""
+
+    def fit(self, past: Drafts, errors: np.ndarray) -> None:
+        blocks = BlockBootstrap(n_resamplings=20, n_blocks=10, overlapping=False, random_state=0)
+        self.regressor = TimeSeriesRegressor(
+            Ridge(alpha=len(past)), method="enbpi", cv=blocks, agg_function="mean"
+        ).fit(past.features, errors)
+
+    def bounds(self, features: np.ndarray) -> np.ndarray:
+        _, intervals = self.regressor.predict(features, confidence_level=COVERAGES.round(2))
+        return intervals.swapaxes(0, 1)
+
+
+def _quantile_trees(level: float) -> LGBMRegressor:
+    return LGBMRegressor(
+        objective="quantile",
+        alpha=level,
+        n_estimators=40,
+        num_leaves=8,
+        min_child_samples=50,
+        max_bin=31,
+        n_jobs=1,
+        deterministic=True,
+        verbose=-1,
+    )

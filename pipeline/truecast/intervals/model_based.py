@@ -1,0 +1,52 @@
+"""Intervals from the models' own account of their errors. Neither looks at past origins."""
+
+import numpy as np
+from scipy.fft import irfft, rfft
+
+from truecast.errors import InputError
+from truecast.intervals.base import Drafts, IntervalMethod
+from truecast.models.forecast import Forecast, LinearForecast
+from truecast.tables import LEVELS, MEDIAN
+
+PATHS = 500
+
+
+class Analytic(IntervalMethod):
+    """Each model's own quantiles: for ETS and ARIMA, those of the state-space variance."""
+
+    def __init__(self, past: Drafts) -> None:
+        pass
+
+    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
+        return _recentre([source.quantiles for source in sources], drafts)
+
+
+class Bootstrap(Analytic):
+    """Each series' own residuals, drawn again and sent through its model's recursion."""
+
+    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
+        recursions = [source for source in sources if isinstance(source, LinearForecast)]
+        if not recursions:
+            raise InputError(
+                "The bootstrap needs a model with a recursion, such as ets, theta or ridge_ar."
+            )
+        return _recentre([bootstrap(source) for source in recursions], drafts)
+
+
+def bootstrap(forecast: LinearForecast) -> np.ndarray:
+    count, horizon = forecast.centre.shape
+    # The same draws serve every series, so that its paths do not depend on its neighbours.
+    draws = np.random.default_rng(0).random((PATHS, horizon))
+    errors = np.zeros((count, horizon, len(LEVELS)))
+    for row, residuals in enumerate(forecast.residuals):
+        if len(residuals := residuals[np.isfinite(residuals)]):
+            shocks = (residuals - residuals.mean())[(draws * len(residuals)).astype(int)]
+            response = rfft(shocks, 2 * horizon) * rfft(forecast.impulse[row], 2 * horizon)
+            paths = np.sort(irfft(response)[:, :horizon], axis=0)
+            errors[row] = paths[(LEVELS * PATHS).astype(int)].T
+    return forecast.around_centre(errors * np.asarray(forecast.gain)[..., None])
+
+
+def _recentre(quantiles: list[np.ndarray], drafts: Drafts) -> np.ndarray:
+    offsets = np.median([each - each[..., [MEDIAN]] for each in quantiles], axis=0)
+    return drafts.medians[:, None] + offsets.reshape(-1, len(LEVELS))

@@ -1,0 +1,99 @@
+"""Ridge autoregression on each series, made stationary in the way that its tests call for."""
+
+import numpy as np
+
+from truecast.kernels import factorise, fit_line, kernel, solve
+from truecast.models.base import Model
+from truecast.models.forecast import Forecast, LinearForecast
+from truecast.prepare.history import History
+
+RIDGE = 8.0  # the penalty, counted in observations
+RECENT_LAGS = 4
+
+
+class RidgeAutoregression(Model):
+    def predict(self, history: History) -> Forecast:
+        y, tests = history.working, history.stationarity
+        treatments = np.column_stack(
+            [tests.differences, tests.seasonal_differences * history.season, tests.detrends]
+        ).astype(np.int64)
+        (centre, impulse), residuals = _fit_each(
+            y.values, y.offsets, history.season, history.horizon, treatments
+        )
+        return LinearForecast(
+            centre=centre,
+            impulse=impulse,
+            residuals=y.with_values(residuals),
+            is_log=history.is_log,
+        )
+
+
+@kernel
+def _fit_each(
+    values: np.ndarray, offsets: np.ndarray, season: int, horizon: int, treatments: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    paths, residuals = np.empty((2, len(offsets) - 1, horizon)), np.full(len(values), np.nan)
+    for row in range(len(offsets) - 1):
+        y = values[offsets[row] : offsets[row + 1]]
+        lag, seasonal_lag, detrends = treatments[row, 0], treatments[row, 1], treatments[row, 2]
+        deseasoned = _difference(y, seasonal_lag)
+        z = _difference(deseasoned, lag)
+        start, slope = fit_line(z) if detrends else (_mean(z, lag, seasonal_lag), 0.0)
+        line = start + slope * np.arange(len(z) + horizon)
+        path, impulse, errors = _autoregress(z - line[: len(z)], season, horizon)
+        path += line[len(z) :]
+        paths[0, row] = _integrate(_integrate(path, deseasoned, lag), y, seasonal_lag)
+        nothing = np.zeros(season)
+        paths[1, row] = _integrate(_integrate(impulse, nothing, lag), nothing, seasonal_lag)
+        residuals[offsets[row + 1] - len(errors) : offsets[row + 1]] = errors
+    return paths, residuals
+
+
+@kernel
+def _difference(y: np.ndarray, lag: int) -> np.ndarray:
+    return y[lag:] - y[:-lag] if lag else y.copy()
+
+
+@kernel
+def _integrate(changes: np.ndarray, before: np.ndarray, lag: int) -> np.ndarray:
+    for t in range(len(changes) if lag else 0):
+        changes[t] += changes[t - lag] if t >= lag else before[t - lag]
+    return changes
+
+
+@kernel
+def _mean(z: np.ndarray, lag: int, seasonal_lag: int) -> float:
+    """After a difference the mean is a drift, kept only as far as it stands out from noise."""
+    if not lag:
+        return z.mean()
+    if seasonal_lag or len(z) < 3 or z.mean() == 0:
+        return 0.0
+    return z.mean() ** 3 / (z.mean() ** 2 + z.var() / len(z))
+
+
+@kernel
+def _autoregress(z: np.ndarray, season: int, horizon: int) -> tuple[np.ndarray, ...]:
+    """The forecast of a series around zero, its impulse response and its residuals."""
+    n, recent = len(z), min(RECENT_LAGS, len(z) // 5)
+    seasonal = (season, season + 1, 2 * season)
+    lags = [lag for lag in range(1, recent + 1)]  # noqa: C416, so that Numba knows its type
+    lags.extend([lag for lag in seasonal if season > 1 and recent < lag <= n // 2])
+    reach = 2 * season + recent + 1  # before its start, the series is taken to be at its mean
+    padded, impulse = np.zeros(reach + n + horizon), np.zeros(reach + horizon)
+    padded[reach : reach + n], impulse[reach] = z, 1.0
+    columns = np.empty((len(lags) + 1, n))
+    for k, lag in enumerate(lags):
+        columns[k] = padded[reach - lag : reach - lag + n]
+    columns[-1] = z
+    weights = solve(factorise(columns, RIDGE / n)) if lags else np.zeros(0)
+    errors = z.copy()
+    for k in range(len(lags)):
+        for t in range(n):
+            errors[t] -= weights[k] * columns[k, t]
+    for step in range(horizon):
+        for k, lag in enumerate(lags):
+            padded[reach + n + step] += weights[k] * padded[reach + n + step - lag]
+            impulse[reach + step] += weights[k] * impulse[reach + step - lag]
+    if np.abs(impulse).max() > 5:  # an unstable recurrence
+        return np.zeros(horizon), np.eye(1, horizon)[0], z
+    return padded[reach + n :], impulse[reach:], errors

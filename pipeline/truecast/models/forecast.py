@@ -1,0 +1,128 @@
+"""What a model gives back. Arrays are by series, then step, then quantile level."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from truecast.panel import Ragged
+from truecast.prepare.transform import from_working
+from truecast.tables import LEVELS, MEDIAN
+
+NORMAL_QUANTILES = ndtri(LEVELS)
+WIDEST_LOG_SD = 1.5  # past this, a lognormal's mean and upper tail say nothing plausible
+# The probability that each quantile stands for: from midway to one neighbour to the other.
+_MASSES = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])
+
+
+def mean_of(quantiles: np.ndarray) -> np.ndarray:
+    median = quantiles[..., MEDIAN]
+    return median + (quantiles - median[..., None]) @ _MASSES
+
+
+def spread_of(quantiles: np.ndarray) -> np.ndarray:
+    return (quantiles[..., -2] - quantiles[..., 1]) / (2 * NORMAL_QUANTILES[-2])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast(ABC):
+    # Paths are laid out like the history, with NaN where they have no value.
+    residuals: Ragged | None = None  # one step ahead, in sample
+    estimates: dict[str, np.ndarray] = field(default_factory=dict)
+    components: dict[str, Ragged] = field(default_factory=dict)
+    # Other medians that the fit gave along the way, which the ensemble can learn from.
+    views: list[np.ndarray] = field(default_factory=list)
+    failures: dict[int, str] = field(default_factory=dict)  # by row
+
+    @property
+    @abstractmethod
+    def quantiles(self) -> np.ndarray: ...
+
+    @property
+    @abstractmethod
+    def mean(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def take(self, rows: np.ndarray) -> "Forecast":
+        """Just the forecast itself, for some of the series."""
+
+    @property
+    def median(self) -> np.ndarray:
+        return self.quantiles[..., MEDIAN]
+
+    @property
+    def spread(self) -> np.ndarray:
+        """About one standard deviation, in the series' own units."""
+        return spread_of(self.quantiles)
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuantileForecast(Forecast):
+    """From a model that works out its own quantiles, and its mean if it has one."""
+
+    values: np.ndarray
+    means: np.ndarray | None = None
+
+    @property
+    def quantiles(self) -> np.ndarray:
+        return self.values
+
+    @property
+    def mean(self) -> np.ndarray:
+        return mean_of(self.values) if self.means is None else self.means
+
+    def take(self, rows: np.ndarray) -> Forecast:
+        return QuantileForecast(values=self.values[rows], means=self.mean[rows])
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearForecast(Forecast):
+    """From a recursion whose error at each step is a weighted sum of the shocks since the cutoff.
+
+    That one form gives both analytic and bootstrapped quantiles, and only when they are asked for.
+    """
+
+    residuals: Ragged
+    centre: np.ndarray
+    impulse: np.ndarray  # how much of a shock is left 0, 1, ... steps later
+    is_log: np.ndarray  # whether `centre` and `residuals` are logs
+    gain: np.ndarray | float = 1.0  # by step, where errors grow with a level or a season
+
+    def take(self, rows: np.ndarray) -> Forecast:
+        return LinearForecast(
+            residuals=self.residuals.take(rows),
+            centre=self.centre[rows],
+            impulse=self.impulse[rows],
+            is_log=self.is_log[rows],
+            gain=np.broadcast_to(self.gain, self.centre.shape)[rows],
+        )
+
+    @cached_property
+    def sd(self) -> np.ndarray:
+        errors = self.residuals
+        squares = errors.with_values(np.nan_to_num(errors.values) ** 2).reduce(np.add)
+        count = errors.with_values(np.isfinite(errors.values)).reduce(np.add)
+        variance = (squares / np.maximum(count, 1))[:, None] * np.cumsum(self.impulse**2, axis=1)
+        sd = np.sqrt(variance) * self.gain
+        return np.where(self.is_log[:, None], np.minimum(sd, WIDEST_LOG_SD), sd)
+
+    def around_centre(self, errors: np.ndarray) -> np.ndarray:
+        return from_working(self.centre[..., None] + errors, self.is_log[:, None, None])
+
+    @property
+    def quantiles(self) -> np.ndarray:
+        return self.around_centre(self.sd[..., None] * NORMAL_QUANTILES)
+
+    @cached_property
+    def median(self) -> np.ndarray:
+        return from_working(self.centre, self.is_log[:, None])
+
+    @property
+    def spread(self) -> np.ndarray:
+        return self.sd * np.where(self.is_log[:, None], self.median, 1)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.median * np.exp((self.sd * self.is_log[:, None]) ** 2 / 2)

@@ -1,0 +1,41 @@
+"""Every model by name."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from truecast.errors import InputError
+from truecast.models import fast, specialist, statistical
+from truecast.models.base import Entry, Model
+
+MODELS: dict[str, Entry] = fast.MODELS | statistical.MODELS | specialist.MODELS
+
+
+def entry(name: str) -> Entry:
+    """A name with a colon is the import path of a user's own model."""
+    if ":" in name:
+        return Entry(name, "your own model", cost=10, interval_method="native")
+    if name not in MODELS:
+        raise InputError(f"There is no model named {name!r}. `truecast models` lists them.")
+    return MODELS[name]
+
+
+def is_fast(name: str) -> bool:
+    return entry(name).cost is None
+
+
+def create(name: str, options: dict[str, Any]) -> Model:
+    listed = entry(name)
+    try:
+        model_class = resolve_name(listed.path)
+    except (ImportError, AttributeError, ValueError) as error:
+        if listed.extra:
+            command = f'pip install ".[{listed.extra}]"'
+            raise InputError(f"{name} needs an extra. In the checkout, run: {command}") from error
+        raise InputError(f"The model {name} cannot be imported: {error}") from error
+    try:
+        model = model_class(**listed.options | options)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The options of {name} are wrong: {error}") from error
+    if not isinstance(model, Model):
+        raise InputError(f"{name} must be a subclass of truecast.models.base.Model.")
+    return model

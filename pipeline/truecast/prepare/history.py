@@ -1,0 +1,118 @@
+"""What a model is shown: series as they stood at a cutoff, made ready to forecast."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from truecast.calendar import Calendar
+from truecast.panel import Panel, Ragged
+from truecast.prepare import profile
+from truecast.prepare.gaps import fill_gaps
+from truecast.prepare.spikes import smooth_spikes
+from truecast.prepare.stationarity import Stationarity
+from truecast.prepare.transform import prefers_log, to_working
+from truecast.settings import ForecastSettings
+
+
+@dataclass(frozen=True)
+class History:
+    """Arrays have a row for each series, and each is forecast from its own last value."""
+
+    panel: Panel  # as given, gaps and all
+    y: Ragged  # with gaps filled and listed events smoothed out
+    lift: np.ndarray  # by step: what was taken out of `y`, to be added back to its forecast
+    tiers: np.ndarray
+    ages: np.ndarray  # periods since the first value, even where `y` holds fewer
+
+    def __len__(self) -> int:
+        return len(self.panel)
+
+    def take(self, rows: np.ndarray) -> "History":
+        return replace(
+            self,
+            panel=self.panel.take(rows),
+            y=self.y.take(rows),
+            lift=self.lift[rows],
+            tiers=self.tiers[rows],
+            ages=self.ages[rows],
+        )
+
+    @property
+    def horizon(self) -> int:
+        return self.lift.shape[1]
+
+    @property
+    def season(self) -> int:
+        return self.panel.calendar.season
+
+    @cached_property
+    def calm(self) -> Ragged:
+        """`y` without its one-off spikes."""
+        return smooth_spikes(self.y, self.season)
+
+    @cached_property
+    def is_log(self) -> np.ndarray:
+        return prefers_log(self.calm) & (self.lowest > 0)
+
+    @cached_property
+    def working(self) -> Ragged:
+        """`calm` on the scale that the log check chose."""
+        return self.y.with_values(to_working(self.calm.values, self.y.spread(self.is_log)))
+
+    @cached_property
+    def stationarity(self) -> Stationarity:
+        return Stationarity.of(self.working, self.season)
+
+    @cached_property
+    def lowest(self) -> np.ndarray:
+        return self.y.reduce(np.minimum)
+
+    @cached_property
+    def floor(self) -> np.ndarray:
+        """Zero for a series that never went below it."""
+        return np.where(self.panel.y.reduce(np.fmin) >= 0, 0.0, -np.inf)
+
+    @cached_property
+    def demand_classes(self) -> np.ndarray:
+        return profile.demand_classes(self.panel.y)
+
+    @cached_property
+    def is_sparse(self) -> np.ndarray:
+        """Whether zeros are common of late."""
+        recent = self.y.tail(min(max(2 * self.season, 24), self.y.lengths.max()))
+        return (recent == 0).sum(axis=1) >= 0.25 * np.isfinite(recent).sum(axis=1)
+
+    @cached_property
+    def is_count(self) -> np.ndarray:
+        return profile.are_counts(self.panel.y)
+
+
+def horizon_of(calendar: Calendar, settings: ForecastSettings) -> int:
+    return settings.horizon or calendar.default_horizon
+
+
+def window_of(calendar: Calendar, settings: ForecastSettings) -> int:
+    """By default four years of days or nine weeks of hours: further back only costs time."""
+    week = calendar.cycles[1] if len(calendar.cycles) > 2 else 0
+    return settings.window or max(1500, 20 * horizon_of(calendar, settings), round(9 * week))
+
+
+def prepare_history(
+    panel: Panel, rows: np.ndarray, cutoff: int | None, settings: ForecastSettings
+) -> History:
+    """The series in `rows` as of `cutoff`, where each has a value, or else as of their ends."""
+    horizon, window = horizon_of(panel.calendar, settings), window_of(panel.calendar, settings)
+    ends = panel.ends[rows] if cutoff is None else np.full(len(rows), cutoff)
+    ages = ends - panel.starts[rows] + 1
+    starts = np.maximum(panel.starts[rows], ends - window + 1)
+    while (in_gap := np.isnan(panel.values_at(rows, starts))).any():
+        starts = starts + in_gap
+    seen = panel.between(rows, starts, ends)
+    return History(
+        panel=seen,
+        y=fill_gaps(seen.y, panel.calendar.season),
+        lift=np.zeros((len(rows), horizon)),
+        tiers=profile.assign_tiers(panel, rows, ages, settings.tier_bounds),
+        ages=ages,
+    )

@@ -1,0 +1,71 @@
+"""What kind of series each one is: its tier, its demand class and the scale of its errors."""
+
+import numpy as np
+
+from truecast.calendar import Calendar
+from truecast.kernels import kernel
+from truecast.panel import Panel, Ragged
+
+# Syntetos and Boylan's bounds on the mean interval between sales, and on their squared variation.
+SPARSE_INTERVAL, ERRATIC_VARIATION = 1.32, 0.49
+LARGEST_COUNT = 100  # a mean past which ties between quantiles and actuals no longer matter
+
+
+def default_tier_bounds(calendar: Calendar) -> list[int]:
+    """Two and three turns of the cycle that takes a history to learn: a year, or else a week."""
+    learnable = [round(cycle) for cycle in calendar.cycles[:2]]
+    turn = max(learnable[-1] if learnable else 1, 6 if calendar.season < 4 else 4)
+    return [2 * turn, 3 * turn]
+
+
+def assign_tiers(panel: Panel, rows: np.ndarray, ages: np.ndarray, bounds: list[int]) -> np.ndarray:
+    if panel.given_tiers is not None:
+        return panel.given_tiers[rows].astype(str)
+    bounds = bounds or default_tier_bounds(panel.calendar)
+    names = np.array([f"tier_{number}" for number in range(1, len(bounds) + 2)])
+    return names[np.searchsorted(bounds, ages, side="right")]
+
+
+def demand_classes(y: Ragged) -> np.ndarray:
+    size = np.abs(np.nan_to_num(y.values))
+    observed, sales, total, squares = (
+        y.with_values(part).reduce(np.add)
+        for part in (~np.isnan(y.values), size > 0, size, size**2)
+    )
+    is_sparse = observed >= SPARSE_INTERVAL * sales
+    is_erratic = squares * sales >= (1 + ERRATIC_VARIATION) * total**2
+    names = np.array(["smooth", "erratic", "intermittent", "lumpy", "no_demand"])
+    return names[np.where(sales == 0, 4, 2 * is_sparse + is_erratic)]
+
+
+def are_counts(y: Ragged) -> np.ndarray:
+    values = np.nan_to_num(y.values)
+    whole = y.with_values((values >= 0) & (values == np.rint(values))).reduce(np.logical_and)
+    return whole & (y.with_values(values).reduce(np.add) < LARGEST_COUNT * y.lengths)
+
+
+def volumes(y: Ragged, season: int) -> np.ndarray:
+    return np.nanmean(np.abs(y.tail(season)), axis=1)
+
+
+def naive_errors(y: Ragged, season: int) -> np.ndarray:
+    """The mean absolute and the mean squared seasonal-naive error, NaN where they are zero.
+
+    Where no two values are a season apart, neighbours stand in.
+    """
+    errors = _naive_errors(y.values, y.offsets, season)
+    errors = np.where(np.isnan(errors), _naive_errors(y.values, y.offsets, 1), errors)
+    return np.where(errors > 0, errors, np.nan)
+
+
+@kernel
+def _naive_errors(values: np.ndarray, offsets: np.ndarray, lag: int) -> np.ndarray:
+    errors = np.empty((2, len(offsets) - 1))
+    for row in range(len(offsets) - 1):
+        absolute, squared, count = 0.0, 0.0, 0.0
+        for t in range(offsets[row] + lag, offsets[row + 1]):
+            error = abs(values[t] - values[t - lag])
+            if not np.isnan(error):
+                absolute, squared, count = absolute + error, squared + error**2, count + 1
+        errors[0, row], errors[1, row] = absolute / count, squared / count
+    return errors
