@@ -42,6 +42,7 @@ def test_importing_is_light():
     [
         ("stuck_values", slice(-8, None), 170, {"stuck_ds": "2015-05-01", "stuck_run": "8"}),
         ("stuck_values", slice(24, 34), 170, {"stuck_ds": "2012-01-01", "stuck_y": "170"}),
+        ("stuck_values", np.r_[10:20, 40:52], 170, {"stuck_ds": "2013-05-01", "stuck_run": "12"}),
         ("outliers", 30, 4000, {"outlier_ds": "2012-07-01", "outlier_y": "4000"}),
         ("outliers", [9, 30, 50], -9999, {"outlier_ds": "2010-10-01", "outlier_y": "-9999"}),
         ("level_shift", -1, 0, {"shift_ds": "2015-12-01", "shift_y": "0"}),
@@ -66,6 +67,13 @@ def test_a_level_shift_is_measured(factor, periods):
         assert float(example["shift_factor"]) == pytest.approx(max(factor, 1 / factor), rel=0.2)
 
 
+def test_an_old_spike_does_not_hide_a_lasting_fall():
+    y = sales(1)
+    y[0, 20] *= 4
+    y[0, -5:] *= 0.4
+    assert failures(panel_of(y))["level_shift"].examples[0]["shift_ds"] == "2015-08-01"
+
+
 def test_habits_are_no_faults():
     rng = np.random.default_rng(1)
     december_peak = np.tile([10] * 11 + [200], 6) * rng.lognormal(0, 0.05, 72)
@@ -73,7 +81,16 @@ def test_habits_are_no_faults():
     launched = np.r_[np.zeros(68), 90, 95, 85, 92]
     price_list = np.repeat([9.9, 10.5, 10.9, 11.5, 12.0, 12.5], 12)
     around_zero = np.cumsum(rng.normal(0, 1, 72))
-    rows = [december_peak, intermittent, launched, price_list, around_zero, np.full(72, 5.0)]
+    below_one = np.r_[np.zeros(5), np.full(25, 0.5), np.linspace(1, 90, 42)]
+    rows = [
+        below_one,
+        december_peak,
+        intermittent,
+        launched,
+        price_list,
+        around_zero,
+        np.full(72, 5.0),
+    ]
     assert failures(panel_of(rows)) == {}
 
 

@@ -10,7 +10,6 @@ import pytest
 from truecast.errors import InputError
 from truecast.quality import (
     ALERTS_SCHEMA,
-    addresses,
     alerts_from,
     deliver,
     digest,
@@ -18,6 +17,7 @@ from truecast.quality import (
     schema_failure,
     warning,
 )
+from truecast.quality.alerting import addresses
 
 DRIFT = warning("drift", "Errors have doubled.", ["north", "south"])
 STUCK = warning("stuck_values", "One value repeats.", ["east"])

@@ -5,8 +5,8 @@ import pandas as pd
 from tests.quality.panels import panel_of, sales
 
 from truecast.ingest.reading import Reading
-from truecast.quality import blocks
-from truecast.quality.profile import Profile
+from truecast.quality.profiling import blocks
+from truecast.quality.profiling.profile import Profile
 from truecast.settings import QualitySettings
 
 SCORES = ["gap_share", "stuck_run", "outlier_ratio", "shift_factor"]

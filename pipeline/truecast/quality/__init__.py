@@ -1,9 +1,9 @@
 """Checks on the data, and alerts. Great Expectations and Apprise load only when first used."""
 
-from truecast.quality.alerts import alerts_from, failure_alert, warning
+from truecast.quality.alerting.alerts import alerts_from, failure_alert, warning
+from truecast.quality.alerting.delivery import deliver
+from truecast.quality.alerting.digests import digest
 from truecast.quality.checks import CHECKS
-from truecast.quality.delivery import deliver
-from truecast.quality.digests import digest
 from truecast.quality.gate import check, schema_failure
 from truecast.quality.records import ALERTS_SCHEMA, CHECKS_SCHEMA, Alert, CheckResult, checks_table
 

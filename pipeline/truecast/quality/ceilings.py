@@ -6,7 +6,7 @@ import pandas as pd
 
 from truecast.quality.checks import Ceiling
 from truecast.quality.leeway import raised_limit
-from truecast.quality.profile import Profile
+from truecast.quality.profiling.profile import Profile
 from truecast.quality.records import EXAMPLES, CheckResult, fingerprint_of
 from truecast.quality.suites import Spec, validate
 from truecast.quality.wording import examples_of

@@ -7,7 +7,7 @@ from truecast.errors import InputError
 from truecast.ingest.reading import Reading
 from truecast.panel import Panel
 from truecast.quality.checks import CEILINGS, CHECKS, OWN, SCHEMA, Check
-from truecast.quality.profile import Profile
+from truecast.quality.profiling.profile import Profile
 from truecast.quality.records import EXAMPLES, CheckResult, fingerprint_of
 from truecast.settings import QualitySettings
 

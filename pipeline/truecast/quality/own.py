@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from truecast.errors import InputError
 from truecast.quality.checks import CHECKS
-from truecast.quality.profile import Profile
+from truecast.quality.profiling.profile import Profile
 from truecast.quality.records import CheckResult, fingerprint_of
 from truecast.quality.suites import Outcome, Spec, validate
 from truecast.quality.wording import examples_of

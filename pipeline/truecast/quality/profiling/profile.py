@@ -10,9 +10,12 @@ import pandas as pd
 
 from truecast.ingest.reading import FindingKind, Reading
 from truecast.panel import Panel
-from truecast.quality import symptoms
-from truecast.quality.blocks import Columns, blocks, matrix, measure
-from truecast.quality.changes import changes_since, volume_change
+from truecast.quality.profiling.blocks import Columns, blocks, matrix, measure
+from truecast.quality.profiling.changes import changes_since, volume_change
+from truecast.quality.profiling.outliers import outlier_ratio
+from truecast.quality.profiling.rows import at, carried_forward, faint_level
+from truecast.quality.profiling.shifts import level_shift
+from truecast.quality.profiling.stuck import stuck_run
 from truecast.settings import QualitySettings
 
 DAY = pd.Timedelta(days=1)
@@ -102,21 +105,21 @@ class Profile:
             "last_y": y[:, -1].copy(),
             "min_y": np.fmin.reduce(y, axis=1),
             "max_y": np.fmax.reduce(y, axis=1),
-            "has_faded": np.abs(y[:, -1]) <= np.nanmean(np.abs(y), axis=1) / 20,
+            "has_faded": np.abs(y[:, -1]) <= faint_level(y),
             "gaps": gaps,
             "gap_share": gaps / lengths * (gaps > 1),
             # A series that ended long ago is history, not news.
             "periods_behind": behind * (behind <= np.maximum(self.recent, lengths // 2)),
         }
         found = {
-            ("stuck", "run"): symptoms.stuck_run(y),
-            ("outlier", "ratio"): symptoms.outlier_ratio(y, self.panel.calendar.cycles),
-            ("shift", "factor"): symptoms.level_shift(y, self.panel.calendar.season, self.recent),
+            ("stuck", "run"): stuck_run(y),
+            ("outlier", "ratio"): outlier_ratio(y, self.panel.calendar.cycles),
+            ("shift", "factor"): level_shift(y, self.panel.calendar.season, self.recent),
         }
         for (name, unit), (score, start) in found.items():
             columns[f"{name}_{unit}"] = score
             columns[f"{name}_ds"] = ends + start + 1 - y.shape[1]
-            columns[f"{name}_y"] = symptoms.at(y, start)
+            columns[f"{name}_y"] = at(y, start)
         return columns
 
     def _total_shift(self) -> dict[str, object]:
@@ -126,10 +129,10 @@ class Profile:
         total = np.zeros((1, width))
         for rows in blocks(panel) if is_member.sum() > 1 else ():
             rows = rows[is_member[rows]]
-            y = symptoms.carried_forward(matrix(panel, rows, panel.ends[rows], width))
+            y = carried_forward(matrix(panel, rows, panel.ends[rows], width))
             total += np.nansum(y, axis=0)
         with np.errstate(all="ignore"):
-            (factor,), (start,) = symptoms.level_shift(total, panel.calendar.season, self.recent)
+            (factor,), (start,) = level_shift(total, panel.calendar.season, self.recent)
         return {
             "total_shift": factor,
             "total_ds": panel.calendar.dates(np.array([self.latest + start + 1 - width]))[0],

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import pyarrow as pa
 
-from truecast.quality import digests
-from truecast.quality.addresses import addresses, send
-from truecast.quality.digests import Row
+from truecast.quality.alerting import digests
+from truecast.quality.alerting.addresses import addresses, send
+from truecast.quality.alerting.digests import Row
 from truecast.quality.records import ALERTS_SCHEMA, Alert
 
 MOST_RETRIES = 20  # so that a dead address does not pile up an ever longer digest

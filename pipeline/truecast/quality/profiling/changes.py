@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from truecast.panel import Panel
-from truecast.quality.blocks import Columns, matrix, measure
-from truecast.quality.symptoms import at, row_medians
+from truecast.quality.profiling.blocks import Columns, matrix, measure
+from truecast.quality.profiling.rows import at, row_medians
 
 
 def changes_since(earlier: Panel, panel: Panel, max_revision: float) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""From problems to the people who should hear of them."""
