@@ -213,6 +213,13 @@ def test_findings_become_stored_results():
     assert json.loads(stored[0]["examples"]) == rows
 
 
+def test_a_blocked_reading_raises_no_alarms_that_follow_from_it():
+    y = sales()
+    conflict = Finding("conflicting_duplicates", 1, "Two values.")
+    found = failures(panel_of(y[:2]), panel_of(y), findings=[conflict])
+    assert list(found) == ["conflicting_duplicates"]
+
+
 def test_an_empty_panel_does_not_pass():
     assert failures(panel_of([]))["schema"].stops_run
 

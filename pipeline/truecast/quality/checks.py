@@ -82,8 +82,8 @@ CEILINGS = (
         column="stuck_run",
         setting="max_stuck_run",
         leeway=Leeway(power=0.3, by_fading=True),
-        problem="One value repeats, as a frozen feed's would, in {series}. Check the source, and "
-        "blank what was not measured",
+        problem="One value repeats, as a frozen feed's would, in {series}. Repair the feed "
+        "and blank what it did not measure",
         shows=("stuck_ds", "stuck_y", "stuck_run"),
         since="stuck_ds",
     ),
@@ -126,7 +126,7 @@ CEILINGS = (
         "Every series of the previous run is still there.",
         table="previous",
         column="vanished",
-        problem="The previous run had {series} that this file lacks. They get no forecast. Check "
+        problem="Gone since the previous run, and so without a forecast: {series}. Check "
         "for a filter or a renamed id in the export",
         shows=("last_ds",),
     ),

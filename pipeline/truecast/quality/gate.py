@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from truecast.errors import InputError
-from truecast.ingest.reading import Reading
+from truecast.ingest.reading import BLOCKING, Reading
 from truecast.panel import Panel
 from truecast.quality.checks import CEILINGS, CHECKS, OWN, SCHEMA, Check
 from truecast.quality.profiling.profile import Profile
@@ -28,15 +28,17 @@ def check(
 
     _refuse_unknown_checks(settings)
     profile = Profile(reading, previous, settings, watched_since)
-    has_series = len(reading.panel) > 0
-    wanted = [ceiling for ceiling in CEILINGS if ceiling.name not in settings.skip_checks]
-    results = [CheckResult(SCHEMA.name, True, True, SCHEMA.description)]
-    if not has_series:  # expectations would all pass on an empty table
-        wanted = [ceiling for ceiling in wanted if ceiling.table == "findings"]
-        results = [schema_failure(InputError("No series has a value that can be read."))]
+    # An unsound panel would raise false alarms, and on an empty one every expectation would pass.
+    is_sound = len(reading.panel) > 0 and not any(f.kind in BLOCKING for f in reading.findings)
+    wanted = [
+        ceiling
+        for ceiling in CEILINGS
+        if ceiling.name not in settings.skip_checks and (is_sound or ceiling.table == "findings")
+    ]
+    results = [_schema_result(reading)]
     for table in {ceiling.table for ceiling in wanted}:
         results += table_results(profile, table, [c for c in wanted if c.table == table])
-    own = own_results(profile) if has_series else []
+    own = own_results(profile) if is_sound else []
     results += [_sum_up(summary, own) for summary in OWN]
     named = {result.name: result for result in results}
     for name in named.keys() & settings.blocking_checks:
@@ -48,6 +50,12 @@ def schema_failure(error: InputError) -> CheckResult:
     """The result for a file that gave no panel at all."""
     fingerprint = fingerprint_of(SCHEMA.name, str(error))
     return CheckResult(SCHEMA.name, False, True, str(error), failures=1, fingerprint=fingerprint)
+
+
+def _schema_result(reading: Reading) -> CheckResult:
+    if len(reading.panel) == 0:
+        return schema_failure(InputError("No series has a value that can be read."))
+    return CheckResult(SCHEMA.name, True, True, SCHEMA.description)
 
 
 def _refuse_unknown_checks(settings: QualitySettings) -> None:
