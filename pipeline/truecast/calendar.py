@@ -4,7 +4,7 @@ Everything past ingest counts time in whole *periods*. Their numbering depends o
 alone, never on the data, so a cutoff means the same date in every run.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,13 +15,24 @@ Unit = Literal["minute", "day", "business_day", "month"]
 MINUTES_A_DAY = 24 * 60
 DAYS_A_YEAR = 365.25
 MONTH_END = 31
+WEEKDAYS = "1111100"
 _EPOCH = np.datetime64("1970-01-01")
 # The cycles that people live by, in each unit: day, week and year, or those that apply.
 _CYCLES: dict[Unit, tuple[float, ...]] = {
     "minute": (MINUTES_A_DAY, 7 * MINUTES_A_DAY, DAYS_A_YEAR * MINUTES_A_DAY),
     "day": (7, DAYS_A_YEAR),
-    "business_day": (5, DAYS_A_YEAR * 5 / 7),
+    "business_day": (7, DAYS_A_YEAR),  # of which only the open days count
     "month": (12,),
+}
+_NAMES = {
+    ("minute", 1): "every minute",
+    ("minute", 60): "hourly",
+    ("day", 1): "daily",
+    ("day", 7): "weekly",
+    ("business_day", 1): "business days",
+    ("month", 1): "monthly",
+    ("month", 3): "quarterly",
+    ("month", 12): "yearly",
 }
 
 
@@ -34,6 +45,9 @@ class Calendar:
     phase: int = 0
     day_of_month: int = 1  # for months; a shorter month takes its last day
     timezone: str | None = None  # for minutes; the periods then count elapsed time, in UTC
+    time_of_day: int = 0  # for days and months: the minutes after midnight that dates carry
+    weekmask: str = WEEKDAYS  # for business days: which are open, from Monday on
+    closing: bool = False  # a period's date falls in its last day or month, not its first
 
     def dates(self, periods: np.ndarray) -> pd.DatetimeIndex:
         units = np.asarray(periods, np.int64) * self.stride + self.phase
@@ -43,12 +57,13 @@ class Calendar:
             case "day":
                 stamps = units.astype("datetime64[D]")
             case "business_day":
-                stamps = np.busday_offset(_EPOCH, units)
+                stamps = np.busday_offset(_EPOCH, units, "forward", self.weekmask)
             case "month":
                 first = units.astype("datetime64[M]").astype("datetime64[D]")
                 last = (units + 1).astype("datetime64[M]").astype("datetime64[D]") - 1
                 stamps = np.minimum(first + (self.day_of_month - 1), last)
-        dates = pd.DatetimeIndex(stamps.astype("datetime64[us]"))
+        clock = np.timedelta64(self.time_of_day, "m")
+        dates = pd.DatetimeIndex(stamps.astype("datetime64[us]") + clock)
         return dates.tz_localize("UTC").tz_convert(self.timezone) if self.timezone else dates
 
     def periods(self, dates: pd.DatetimeIndex) -> np.ndarray:
@@ -60,16 +75,30 @@ class Calendar:
             case "day":
                 units = stamps.astype("datetime64[D]").astype(np.int64)
             case "business_day":
-                days = np.busday_offset(stamps.astype("datetime64[D]"), 0, roll="backward")
-                units = np.busday_count(_EPOCH, days)
+                days = np.busday_offset(
+                    stamps.astype("datetime64[D]"), 0, "backward", self.weekmask
+                )
+                origin = np.busday_offset(_EPOCH, 0, "forward", self.weekmask)
+                units = np.busday_count(origin, days, self.weekmask)
             case "month":
                 units = stamps.astype("datetime64[M]").astype(np.int64)
-        return (units - self.phase) // self.stride
+        return (units - self.phase + self._lead) // self.stride
+
+    def beginnings(self, periods: np.ndarray) -> pd.DatetimeIndex:
+        """The first moment that falls in each period."""
+        opening = replace(self, phase=self.phase - self._lead, day_of_month=1, time_of_day=0)
+        return opening.dates(periods)
+
+    @property
+    def _lead(self) -> int:
+        """How many units of a period come before its date."""
+        return self.stride - 1 if self.closing else 0
 
     @property
     def cycles(self) -> tuple[float, ...]:
         """Lengths in periods of the cycles that this calendar can show, shortest first."""
-        lengths = (cycle / self.stride for cycle in _CYCLES[self.unit])
+        open_days = self.weekmask.count("1") if self.unit == "business_day" else 7
+        lengths = (cycle * open_days / 7 / self.stride for cycle in _CYCLES[self.unit])
         return tuple(length for length in lengths if length >= 2)
 
     @property
@@ -83,9 +112,27 @@ class Calendar:
             return max(2 * MINUTES_A_DAY // max(self.stride, 30), 8)
         usual = {
             ("day", 1): 28,
-            ("business_day", 1): 20,
+            ("business_day", 1): 4 * self.weekmask.count("1"),
             ("day", 7): 13,
             ("month", 3): 8,
             ("month", 12): 5,
         }
         return usual.get((self.unit, self.stride), 12)
+
+    def __str__(self) -> str:
+        name = _NAMES.get((self.unit, self.stride), f"every {self.stride} {self.unit}s")
+        sample = self.dates(np.arange(7))
+        if self.unit == "business_day" and self.weekmask != WEEKDAYS:
+            days = sorted(set(zip(sample.dayofweek, sample.day_name(), strict=True)))
+            name = "daily on " + ", ".join(day[:3] for _, day in days)
+        elif self.unit == "day" and self.stride % 7 == 0:
+            name += f", on {sample[0].day_name()}s"
+        elif self.unit == "month":
+            name += ", on " + (
+                "the last day" if self.day_of_month == MONTH_END else f"day {self.day_of_month}"
+            )
+            if self.stride > 1:
+                name += " of " + ", ".join(month[:3] for month in sample.month_name().unique())
+        if self.time_of_day:
+            name += f", at {sample[0]:%H:%M}"
+        return f"{name}, in {self.timezone}" if self.timezone else name

@@ -1,0 +1,105 @@
+"""From observations on a timeline to a panel."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from truecast.errors import InputError
+from truecast.ingest.absences import meaning_of_absence
+from truecast.ingest.cells.numbers import NumberFormat
+from truecast.ingest.covariates import Covariates
+from truecast.ingest.duplicates import Duplicates, place
+from truecast.ingest.grid import Grid
+from truecast.ingest.observations import DROPPED, Observations
+from truecast.ingest.occasions import occasions
+from truecast.ingest.report import Report
+from truecast.ingest.timing.timeline import Timeline
+from truecast.ingest.wording import counted, listed, quoted
+from truecast.panel import Panel, ranges
+from truecast.settings import ReadSettings
+
+
+def assemble(
+    seen: Observations,
+    timeline: Timeline,
+    form: NumberFormat,
+    settings: ReadSettings,
+    report: Report,
+) -> Panel:
+    grid = Grid.around(seen, timeline, seen.y)
+    _report_empty_series(seen, grid, report)
+    grid, y = _values(seen, timeline, grid, settings, report)
+    present = grid.present[:-1]
+    covariates = Covariates(seen, timeline, grid, form)
+    panel = Panel(
+        ids=seen.ids[present],
+        starts=grid.starts[grid.present],
+        y=grid.ragged(y),
+        calendar=timeline.calendar,
+        keys={name: column[present] for name, column in seen.keys.items()},
+        static={name: covariates.static(name) for name in settings.static},
+        past=covariates.past(settings.past),
+        known=covariates.known(settings.known),
+    )
+    if settings.tier_column:
+        tiers = covariates.label(settings.tier_column)
+        if len(blank := panel.ids[tiers == ""]):
+            raise InputError(
+                f"The column {quoted(settings.tier_column)} gives no tier for {listed(blank)}."
+            )
+        panel = replace(panel, given_tiers=tiers)
+    return replace(panel, known=panel.known | occasions(panel, settings))
+
+
+def _report_empty_series(seen: Observations, grid: Grid, report: Report) -> None:
+    if not grid.size:
+        raise InputError(
+            " ".join(
+                ["There are no values to forecast.", *(f.message for f in report.findings[:1])]
+            )
+        )
+    if grid.present[:-1].all():
+        return
+    has_rows = np.zeros(len(grid.lengths), bool)
+    has_rows[seen.series] = True
+    has_rows[DROPPED] = False
+    if len(empty := seen.ids[(has_rows & ~grid.present)[:-1]]):
+        report.note(
+            "skipped", f"{counted(len(empty), 'series')} without any value: {listed(empty, 3)}"
+        )
+
+
+def _values(
+    seen: Observations, timeline: Timeline, grid: Grid, settings: ReadSettings, report: Report
+) -> tuple[Grid, np.ndarray]:
+    """The values on their grid, which grows if absent dates turn out to be zeros."""
+    slots = grid.slots(seen, timeline)
+    y, crowded = place(seen, slots, grid.size)
+    duplicates = Duplicates(seen, slots, crowded)
+    duplicates.settle(y, timeline, settings, report)
+
+    gaps = np.isnan(y)
+    absent = np.append(gaps, False)
+    absent[slots] = False
+    absent = absent[:-1]
+    is_log = settings.combine == "sum" and (timeline.is_irregular or duplicates.are_transactions)
+    if settings.absent:
+        meaning, reason, absent = settings.absent, "--absent says so", gaps
+    elif (absent.any() or is_log) and not report.is_blocked:
+        names = seen.table.numbers[: len(seen.y) // len(seen.table)]
+        meaning, reason = meaning_of_absence(grid.ragged(y), absent.mean(), names, is_log)
+    else:
+        meaning, reason = "unknown", ""
+    if blanks := int((gaps & ~absent).sum()):
+        report.note("gaps", f"{counted(blanks, 'blank value')}: unknown")
+    count = int(absent.sum())
+    if meaning == "zero":  # a product that stopped selling has sold nothing since
+        y[absent] = 0
+        longer = grid.until(grid.ends.max())
+        extended = np.zeros(longer.size)
+        extended[ranges(longer.offsets, grid.lengths)] = y
+        count += longer.size - grid.size
+        grid, y = longer, extended
+    if count and reason:
+        report.note("gaps", f"{counted(count, 'absent date')}: {meaning}, as {reason}")
+    return grid, y

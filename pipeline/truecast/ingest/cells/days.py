@@ -1,0 +1,164 @@
+"""Days, weeks, months, quarters and years as people write them, read a whole column at a time."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime
+from functools import cache
+
+import numpy as np
+from dateutil import parser
+
+from truecast.errors import InputError
+from truecast.ingest.wording import quoted
+from truecast.settings.reading import DateOrder
+
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_YEAR, _SHORT_YEAR, _BREAK = r"(?P<year>\d{4})", r"'?(?P<year>\d{4}|\d\d)", r"[-/._, ]*"
+_QUARTER, _WEEK = r"(?:q|qtr|quarter|t|k)\.? ?", r"(?:w|wk|week|kw|cw) ?"
+# A year, or one of its numbered parts, by the frequency that it implies.
+_PARTS = {
+    "YS": [rf"(?:fy|cy|yr?)? ?{_YEAR}(?:\.0|\*| ?\[yr\d+\]|年)?"],
+    "6MS": [rf"{_YEAR}{_BREAK}[hs](?P<n>[12])", rf"[hs](?P<n>[12]){_BREAK}{_YEAR}"],
+    "QS": [
+        rf"(?:fy ?)?{_SHORT_YEAR}{_BREAK}{_QUARTER}0?(?P<n>[1-4])",
+        rf"{_QUARTER}(?P<n>[1-4]){_BREAK}(?:fy ?)?{_SHORT_YEAR}",
+        rf"(?P<n>[1-4])(?:st|nd|rd|th)? ?{_QUARTER}{_BREAK}{_SHORT_YEAR}",
+    ],
+    "MS": [
+        rf"{_YEAR}(?:[-/._ ]|{_BREAK}m|年)(?P<n>\d\d?)月?",
+        rf"(?P<n>\d\d?)[-/.]{_YEAR}",
+        rf"{_YEAR}(?P<n>\d\d)",
+    ],
+    "W": [rf"{_YEAR}{_BREAK}{_WEEK}(?P<n>\d\d?)", rf"{_WEEK}(?P<n>\d\d?)[-/., ]+{_YEAR}"],
+}
+_PART_PATTERNS = [(freq, re.compile(form)) for freq, forms in _PARTS.items() for form in forms]
+_MONTHS_IN = {"YS": 12, "6MS": 6, "QS": 3, "MS": 1}
+_YEAR_FIRST = re.compile(r"(\d{3,4})[-/._年 ]+(\d\d?)[-/._月 ]+(\d\d?)[日.]?|(\d{4})(\d\d)(\d\d)")
+_THREE_NUMBERS = re.compile(r"(?:[a-z]{2,9}[.,]* )?(\d\d?)[-/._ ]+(\d\d?)[-/._ ]+(\d{2,4})\.?")
+_MONTH_AND_YEAR = re.compile(rf"({MONTH}){_BREAK}'?(\d\d)|(\d\d)-({MONTH})")
+_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "pl", "tr", "ru")
+
+
+def read_days(texts: list[str], order: DateOrder | None) -> np.ndarray:
+    """The first day of what each distinct, lower-case text names, or NaT."""
+    texts = _with_full_years(in_english(_spelled_out(texts)))
+    numbers = {
+        i: found for i, text in enumerate(texts) if (found := _THREE_NUMBERS.fullmatch(text))
+    }
+    days = np.array([None if i in numbers else _day(t) for i, t in enumerate(texts)], "M8[D]")
+    if numbers:
+        days[list(numbers)] = _in_order(list(numbers.values()), order)
+    return days
+
+
+def frequency_named(text: str) -> str | None:
+    """The frequency that a date shows by its form alone, as 2024 Q1 does."""
+    if re.fullmatch(rf"{MONTH}{_BREAK}\d{{4}}|\d{{4}}{_BREAK}{MONTH}", text):
+        return "MS"
+    return next((freq for freq, pattern in _PART_PATTERNS if pattern.fullmatch(text)), None)
+
+
+def _day(text: str) -> date | None:
+    with suppress(ValueError, OverflowError):
+        if found := _YEAR_FIRST.fullmatch(text):
+            return date(*map(int, filter(None, found.groups())))
+        for freq, pattern in _PART_PATTERNS:
+            if found := pattern.fullmatch(text):
+                year, n = _full_year(found["year"]), int(found.groupdict().get("n", 1))
+                if freq == "W":
+                    return date.fromisocalendar(year, n, 1)
+                return date(year, (n - 1) * _MONTHS_IN[freq] + 1, 1)
+        if len(text) < 50 and re.search(MONTH, text):
+            day = parser.parse(text, default=datetime.min, ignoretz=True).date()
+            return day if day.year > 1 else None
+    return None
+
+
+def _full_year(digits: str) -> int:
+    if len(digits) > 2:
+        return int(digits)
+    return int(digits) + (2000 if 2000 + int(digits) <= date.today().year + 10 else 1900)
+
+
+def _spelled_out(texts: list[str]) -> list[str]:
+    """2019-20 as a fiscal year, and 202437 as a week, where the column cannot be months."""
+    pairs = {t: found for t in texts if (found := re.fullmatch(r"(\d{4})[-/]?(\d\d|\d{4})", t))}
+    numbers = [(int(found[1]), int(found[2])) for found in pairs.values()]
+    if len(pairs) > 1 and all((year + 1 - n) % 100 == 0 for year, n in numbers):
+        return [pairs[text][1] if text in pairs else text for text in texts]
+    if len({n for _, n in numbers if n > 12}) > 2 and all(n <= 53 for _, n in numbers):
+        return [f"{pairs[t][1]}-w{pairs[t][2]}" if t in pairs else t for t in texts]
+    return texts
+
+
+def in_english(texts: list[str]) -> list[str]:
+    words = {word for text in texts for word in re.findall(r"[^\W\d_]{3,}", text)}
+    if all(re.fullmatch(MONTH, word) for word in words):
+        return texts
+    names = max(map(_month_names, ("en", *_LANGUAGES)), key=lambda names: len(words & set(names)))
+    return [re.sub(r"[^\W\d_]+", lambda word: names.get(word[0], word[0]), t) for t in texts]
+
+
+@cache
+def _month_names(language: str) -> dict[str, str]:
+    from babel.dates import get_month_names
+
+    english = get_month_names("abbreviated", locale="en")
+    return {"de": "of", "mrz": "mar"} | {
+        spelling: english[number].lower()
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, language).items()
+        for spelling in (name.lower()[:3], name.lower().rstrip("."))
+    }
+
+
+def _with_full_years(texts: list[str]) -> list[str]:
+    """Jan-24 as January 2024, unless it is the number that counts up, as a day's does."""
+    pairs = {
+        text: (found[1] or found[4], found[2] or found[3])
+        for text in texts
+        if (found := _MONTH_AND_YEAR.fullmatch(text))
+    }
+    months = [month for month, _ in pairs.values()]
+    repeats = sum(map(str.__eq__, months, months[1:]))
+    starts_a_month = any(number == "01" for _, number in pairs.values())
+    if repeats > len(months) / 2 and (len(set(months)) > 1 or starts_a_month):
+        return texts
+    return [f"{pairs[t][0]} {_full_year(pairs[t][1])}" if t in pairs else t for t in texts]
+
+
+def _in_order(found: list[re.Match[str]], order: DateOrder | None) -> np.ndarray:
+    """Dates such as 01/02/03, in the one order that reads most of them, or spaces them evenly."""
+    dotted = all("." in match[0] for match in found)  # nobody puts the month first with dots
+    orders = [order] if order else ["dmy", "mdy", "ymd"]
+    readings = {o: np.array([_arranged(m.groups(), o) for m in found], "M8[D]") for o in orders}
+    readable = {o: int((~np.isnat(days)).sum()) for o, days in readings.items()}
+    best = [o for o in orders if readable[o] == max(readable.values())]
+    if dotted and "mdy" in best[1:]:
+        best.remove("mdy")
+    evenness = {o: _evenness(readings[o]) for o in best}
+    best = [o for o in best if evenness[o] > max(evenness.values()) / 3]
+    first, *others = [o for o in best if o != "ymd"] or best  # a two-digit year rarely leads
+    if others and not np.array_equal(readings[first], readings[others[0]], equal_nan=True):
+        at = int(np.argmax(readings["dmy"] != readings["mdy"]))
+        raise InputError(
+            f"The date {quoted(found[at][0])} could have the day or the month first, and no other "
+            "date shows which. Say --date-order dmy or --date-order mdy."
+        )
+    return readings[first]
+
+
+def _arranged(numbers: tuple[str, ...], order: str) -> date | None:
+    year, month, day = (numbers[order.index(part)] for part in "ymd")
+    with suppress(ValueError):
+        return date(_full_year(year), int(month), int(day)) if len(year) > 1 else None
+    return None
+
+
+def _evenness(days: np.ndarray) -> float:
+    steps = np.diff(np.unique(days[~np.isnat(days)])).astype(int)
+    return steps.min() / steps.max() if len(steps) else 1.0

@@ -1,0 +1,128 @@
+"""The columns that go with the values: one cell for each series, or one for each period."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from truecast.errors import InputError
+from truecast.ingest import limits
+from truecast.ingest.cells.numbers import MISSING, NumberFormat
+from truecast.ingest.cells.text import matches
+from truecast.ingest.grid import NOWHERE, Grid
+from truecast.ingest.observations import DROPPED, Observations
+from truecast.ingest.timing.timeline import Timeline
+from truecast.ingest.wording import quoted
+from truecast.panel import Ragged, ranges
+
+_YES, _NO = "true|yes|y|t|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
+
+
+@dataclass(frozen=True)
+class Covariates:
+    seen: Observations
+    timeline: Timeline
+    grid: Grid
+    form: NumberFormat
+
+    def label(self, name: str) -> np.ndarray:
+        """Each series' one cell in this column, or "" where it has none."""
+        seen, column = self.seen, self.seen.table.labels[name].tidied()
+        codes = self._by_cell(column.codes)
+        cells = np.flatnonzero((seen.series != DROPPED) & ~matches(column.distinct, "")[codes])
+        chosen = np.full(len(seen.ids) + 1, -1)
+        chosen[seen.series[cells]] = codes[cells]
+        texts = np.append(column.distinct.to_numpy(zero_copy_only=False), "")
+        for cell in cells[chosen[seen.series[cells]] != codes[cells]][:1]:
+            series = seen.series[cell]
+            raise InputError(
+                f"The column {quoted(name)} must hold one value for each series, but "
+                f"{quoted(seen.ids[series])} has both {quoted(texts[codes[cell]])} and "
+                f"{quoted(texts[chosen[series]])}. A covariate that changes is --past or --known."
+            )
+        return texts[chosen[self.grid.present]]
+
+    def static(self, name: str) -> np.ndarray:
+        """Numbers if all are, with the median for a blank, and otherwise text."""
+        labels = self.label(name)
+        numbers = self.form.read(pa.array(labels, pa.string()))
+        is_code = any(len(text) > 1 and text[0] == "0" and text.isdigit() for text in set(labels))
+        if is_code or np.isinf(numbers).any() or np.isnan(numbers).all():
+            return labels
+        return np.where(np.isnan(numbers), np.nanmedian(numbers), numbers)
+
+    def past(self, names: list[str]) -> dict[str, Ragged]:
+        """A gap takes the latest value before it, and zero if there is none: never a later one."""
+        columns = {}
+        for name, values in self._numeric(names):
+            filled = _carried(self._placed(values, self.grid))
+            columns[name] = filled.with_values(np.nan_to_num(filled.values))
+        return columns
+
+    def known(self, names: list[str]) -> dict[str, Ragged]:
+        """As far ahead as they are given. Being known ahead, a first value also fills backward."""
+        columns = {}
+        for name, values in self._numeric(names):
+            ends = Grid.around(self.seen, self.timeline, self._by_cell(values)).ends
+            shared = self._shared(values).index.to_numpy()
+            grid = self.grid.until(np.maximum(ends, shared.max()) if len(shared) else ends)
+            filled = _carried(self._placed(values, grid))
+            backward = _carried(
+                Ragged(filled.values[::-1], filled.offsets[-1] - filled.offsets[::-1])
+            )
+            columns[name] = filled.with_values(np.nan_to_num(backward.values[::-1]))
+        return columns
+
+    def _numeric(self, names: list[str]) -> Iterator[tuple[str, np.ndarray]]:
+        """Each column by row, as numbers: a flag as 0 or 1, and a category as a flag for each kind."""
+        table = self.seen.table
+        for name in names:
+            if name in table.numbers:
+                values = table.values[table.numbers.index(name)]
+                # A column of ones and blanks marks dates, so its blanks are zeros.
+                is_mark = np.isnan(values).any() and (np.nan_to_num(values, nan=1) == 1).all()
+                yield name, np.nan_to_num(values) if is_mark else values
+                continue
+            column = table.labels[name].tidied()
+            blank, yes = matches(column.distinct, MISSING), matches(column.distinct, _YES)
+            if (blank | yes | matches(column.distinct, _NO)).all():
+                yield name, yes[column.codes].astype(float)
+                continue
+            kinds = sorted(
+                zip(column.distinct.filter(~blank).to_pylist(), np.flatnonzero(~blank), strict=True)
+            )
+            what = f"The covariate {quoted(name)} has {{}} categories"
+            limits.refuse_past(limits.MAX_CATEGORIES, len(kinds), what, "Group them into fewer.")
+            for kind, code in kinds:
+                yield f"{name}={kind}", (column.codes == code).astype(float)
+
+    def _by_cell(self, by_row: np.ndarray) -> np.ndarray:
+        return np.tile(by_row, len(self.seen.y) // len(by_row))
+
+    def _shared(self, values: np.ndarray) -> pd.Series:
+        """By period, what the rows without an id give for every series."""
+        rows = self.seen.shared[~np.isnat(self.timeline.clock[self.seen.date[self.seen.shared]])]
+        periods = self.timeline.periods[self.seen.date[rows]]
+        return pd.Series(values[rows]).groupby(periods).mean().dropna()
+
+    def _placed(self, values: np.ndarray, grid: Grid) -> Ragged:
+        """The mean of each period's rows."""
+        slots, by_cell = grid.slots(self.seen, self.timeline), self._by_cell(values)
+        given = (slots != NOWHERE) & ~np.isnan(by_cell)
+        with np.errstate(invalid="ignore"):
+            placed = np.bincount(slots[given], by_cell[given], grid.size) / np.bincount(
+                slots[given], minlength=grid.size
+            )
+        if len(shared := self._shared(values)):
+            common = shared.reindex(ranges(grid.starts, grid.lengths)).to_numpy()
+            placed = np.where(np.isnan(placed), common, placed)
+        return grid.ragged(placed)
+
+
+def _carried(rows: Ragged) -> Ragged:
+    """Each NaN replaced by the latest value before it in its row."""
+    source = np.where(np.isnan(rows.values), 0, np.arange(len(rows.values)))
+    source[rows.offsets[:-1]] = rows.offsets[:-1]
+    return rows.with_values(rows.values[np.maximum.accumulate(source)])

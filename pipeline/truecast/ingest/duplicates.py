@@ -1,0 +1,89 @@
+"""One value for each series and period, however many rows there are for it."""
+
+import numpy as np
+import pandas as pd
+
+from truecast.ingest.grid import NOWHERE
+from truecast.ingest.observations import Observations
+from truecast.ingest.report import Report
+from truecast.ingest.timing.timeline import Timeline
+from truecast.ingest.wording import counted
+from truecast.settings import ReadSettings
+
+
+def place(seen: Observations, slots: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Some value for each slot, and the cells that share their slot with another."""
+    y, placed = np.full(size, np.nan), 0
+    for block in seen.blocks():
+        valued = (slots[block] != NOWHERE) & ~np.isnan(seen.y[block])
+        y[slots[block][valued]] = seen.y[block][valued]
+        placed += int(valued.sum())
+    if placed == size - np.isnan(y).sum():
+        return y, np.empty(0, int)
+    counts = np.zeros(size + 1, np.int32)
+    for block in seen.blocks():
+        np.add.at(counts, slots[block][~np.isnan(seen.y[block])], np.int32(1))
+    counts[NOWHERE] = 0
+    return y, np.flatnonzero((counts > 1)[slots] & ~np.isnan(seen.y))
+
+
+class Duplicates:
+    """The cells that share a slot, in the table's order."""
+
+    def __init__(self, seen: Observations, slots: np.ndarray, cells: np.ndarray) -> None:
+        self._seen = seen
+        self._rows = pd.DataFrame(
+            {"slot": slots[cells], "date": seen.date[cells], "y": seen.y[cells]}, cells
+        )
+        self._repeated = self._rows.duplicated().to_numpy()
+        self._disputes = self._rows[~self._repeated].duplicated(["slot", "date"]).sum()
+
+    @property
+    def are_transactions(self) -> bool:
+        """Rows for one series and date are separate events here, not copies of each other."""
+        all_ones = len(self._rows) > 0 and (self._rows.y == 1).all()
+        return bool(all_ones or self._disputes > max(self._repeated.sum() / 20, 2))
+
+    def settle(
+        self, y: np.ndarray, timeline: Timeline, settings: ReadSettings, report: Report
+    ) -> None:
+        """Put the one right value in each shared slot, or report that there is none."""
+        rows, repeats = self._rows, self._rows.index[self._repeated].to_numpy()
+        if settings.combine and (self.are_transactions or self._disputes):
+            if len(repeats) and settings.combine == "sum":
+                report.note("combined", f"{counted(len(repeats), 'row')} like another each count")
+        else:
+            rows = rows[~self._repeated]
+            problem = "Counted once: {count} repeating an earlier one exactly ({example})."
+            report.flag("repeated_rows", repeats, problem, self._seen.example)
+        if settings.combine == "last":
+            rows = rows.iloc[np.argsort(timeline.clock[rows.date], kind="stable")]
+        combined = rows.groupby("slot").y.agg(settings.combine or "last")
+        y[combined.index] = combined
+        if settings.combine and len(rows) > len(combined):
+            report.note(
+                "combined", f"{settings.combine} of {len(rows):,} rows into {len(combined):,}"
+            )
+        elif not settings.combine:
+            self._flag_conflicts(rows, timeline, report)
+
+    def _flag_conflicts(self, rows: pd.DataFrame, timeline: Timeline, report: Report) -> None:
+        later = rows[rows.duplicated("slot")]
+        firsts = rows.drop_duplicates("slot").reset_index(names="cell").set_index("slot").cell
+
+        def example(cell: int) -> dict[str, str]:
+            other = self._seen.example(firsts[later.slot[cell]])
+            return self._seen.example(cell) | {"against": f"{other['value']} in {other['row']}"}
+
+        remedy = (
+            "Say --combine sum, --combine mean or --combine last, or, if they belong to different "
+            "series, name the columns that tell those apart with --id."
+        )
+        clock = pd.DatetimeIndex(timeline.clock[later.date])
+        is_naive = timeline.calendar.unit == "minute" and not timeline.calendar.timezone
+        if is_naive and ((clock.hour <= 3) & (clock.dayofweek == 6)).all():
+            remedy = "This looks like the hour that daylight saving repeats: give --timezone."
+        problem = (
+            f"A series has several values for one period, in {{count}} ({{example}}). {remedy}"
+        )
+        report.flag("conflicting_duplicates", later.index.to_numpy(), problem, example)

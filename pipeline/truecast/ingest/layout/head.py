@@ -1,0 +1,53 @@
+"""The first rows of a table, and what each of its columns seems to hold."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from truecast.ingest.cells.dates import are_dates
+from truecast.ingest.cells.numbers import MISSING, is_number
+from truecast.ingest.cells.text import Labels, as_text, matches
+from truecast.ingest.sources.source import Source
+
+
+class Head:
+    def __init__(self, source: Source, missing: list[str]) -> None:
+        self.names = source.names
+        cells = [piece for column in source.head() for piece in column]
+        # All columns at once, as there may be thousands.
+        labels = Labels.of(pa.concat_arrays([piece.cast(pa.string()) for piece in cells])).tidied()
+        self.rows = len(labels.codes) // len(self.names)
+        self.codes = dict(zip(self.names, labels.codes.reshape(len(self.names), -1), strict=True))
+        self._text = as_text(labels.distinct)
+        own = pc.is_in(self._text, pa.array(missing, pa.string())).to_numpy(zero_copy_only=False)
+        self._filled = ~matches(self._text, MISSING) & ~own
+        self._number = is_number(self._text) & self._filled
+
+    def cells(self, *names: str) -> pa.Array:
+        """The distinct cells of these columns, from the top, less the missing ones."""
+        codes = np.concatenate([self.codes[name] for name in names] or [np.empty(0, int)])
+        return self._text.take(pc.unique(codes[self._filled[codes]]))
+
+    def share(self, name: str, pattern: str) -> float:
+        """How many of a column's distinct cells have this form."""
+        found = matches(self.cells(name), pattern)
+        return found.sum() / max(len(found), 1)
+
+    def filled(self, name: str) -> np.ndarray:
+        return self._filled[self.codes[name]]
+
+    def is_empty(self, name: str) -> bool:
+        return not self.filled(name).any()
+
+    def is_numeric(self, name: str) -> bool:
+        return 2 * self._number[self.codes[name]].sum() >= max(self.filled(name).sum(), 1)
+
+    def is_whole(self, name: str) -> bool:
+        return self.share(name, r"\d+") > 0.7
+
+    def is_counter(self, name: str) -> bool:
+        """Row numbers, such as a frame's index leaves in a file."""
+        return self.is_whole(name) and len(self.cells(name)) > 0.9 * self.rows
+
+    def is_dated(self, name: str) -> bool:
+        return are_dates(self.cells(name))

@@ -1,0 +1,98 @@
+"""The files behind a path, a folder or a glob, each opened by its format."""
+
+import csv
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from truecast.errors import InputError
+from truecast.ingest.sources.delimited import open_delimited
+from truecast.ingest.sources.part import Part
+from truecast.ingest.sources.typed import open_json, open_parquet
+from truecast.ingest.sources.workbook import open_workbook
+from truecast.settings import ReadSettings
+
+FILE = "file"  # the column that holds each file's name, where there are several
+_JSON = {".jsonl", ".ndjson", ".json"}
+_TABLES = {".csv", ".tsv", ".txt", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods", *_JSON}
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def source_files(source: str) -> list[Path]:
+    """In order of name. A folder gives its tables at any depth, less hidden and lock files."""
+    path = Path(source).expanduser()
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        found = [
+            file
+            for file in path.rglob("*")
+            if _suffix(file) in _TABLES
+            and file.stem.lower() != "readme"
+            and not any(name.startswith((".", "_", "~$")) for name in file.relative_to(path).parts)
+        ]
+    else:
+        found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    if files := sorted(file for file in found if file.is_file()):
+        return files
+    if path.is_dir():
+        raise InputError(f"The folder {source} holds no CSV, Parquet, Excel or JSON Lines file.")
+    raise InputError(f"There is no file at {source}.")
+
+
+def open_parts(source: str, settings: ReadSettings) -> list[Part]:
+    files = source_files(source)
+    if files == [Path(source).expanduser()]:
+        return [_open(files[0], settings)]
+    stems = [file.name.removesuffix(".gz").rpartition(".")[0] or file.name for file in files]
+    names = stems if len(set(stems)) == len(files) else [str(file) for file in files]
+    return [
+        replace(_open(file, settings), constants={**_partitions(file), FILE: name})
+        for file, name in zip(files, names, strict=True)
+    ]
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Turn what a reading library says about a damaged file into a plain message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, csv.Error, pa.ArrowException, CalamineError) as error:
+        cause = str(error).partition("\n")[0][:200]
+        is_encoding = isinstance(error, UnicodeError) or "UTF8" in cause or "encoding" in cause
+        remedy = " Name its encoding with --encoding, such as cp1252." if is_encoding else ""
+        raise InputError(f"{name} cannot be read: {cause.rstrip('.')}.{remedy}") from error
+
+
+def _open(path: Path, settings: ReadSettings) -> Part:
+    with blaming(path.name):
+        with path.open("rb") as file:
+            signature = file.read(4)
+        if path.suffix.lower() == ".zip":
+            raise InputError(f"{path.name} is an archive. Unpack it, and give the file inside.")
+        if signature == b"PAR1":
+            return open_parquet(path)
+        if signature in _WORKBOOK_SIGNATURES:
+            return open_workbook(path, settings.sheet)
+        if signature and _suffix(path) in _JSON:
+            return open_json(path)
+        return open_delimited(path, settings.encoding)
+
+
+def _suffix(path: Path) -> str:
+    name = path.name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".zst")
+    return Path(name).suffix
+
+
+def _partitions(path: Path) -> dict[str, str]:
+    """The columns that folders such as store=12 stand for."""
+    pairs = (folder.partition("=") for folder in path.parent.parts)
+    return {name: unquote(cell) for name, equals, cell in pairs if equals}

@@ -1,0 +1,32 @@
+"""One file, sheet or frame, ready to be streamed."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+BATCH_CELLS = 3_000_000
+HEAD_CELLS = 150_000  # what the layout and the number format are judged by
+Batch = pa.RecordBatch | pa.Table
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    head: pa.Table  # the first rows
+    batches: Callable[[list[str]], Iterable[Batch]]  # all rows, of at least the given columns
+    form: str  # in words
+    first_row: int = 1  # the number that the user's editor shows for the first row of data
+    delimiter: str = ""
+    constants: dict[str, str] = field(default_factory=dict)  # columns that its path stands for
+
+
+def rows_in(cells: int, columns: int) -> int:
+    return max(cells // max(columns, 1), 100)
+
+
+def part_of(table: pa.Table, name: str, form: str, first_row: int = 1) -> Part:
+    """A part that is in memory already."""
+    head = table.slice(0, rows_in(HEAD_CELLS, table.num_columns))
+    size = rows_in(BATCH_CELLS, table.num_columns)
+    return Part(name, head, lambda names: table.select(names).to_batches(size), form, first_row)

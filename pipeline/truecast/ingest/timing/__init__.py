@@ -1,0 +1,1 @@
+"""From dates to the periods of a calendar."""

@@ -1,0 +1,74 @@
+"""What the names of columns and rows usually mean. Names only support what the data shows."""
+
+import re
+
+_TIME = (
+    r"ds|dt|date|dates|datetime|timestamp|ts|time|period|day|week|month|quarter|year|epoch"
+    r"|datum|zeit|fecha|data|periode|période|periodo|日期|日付|дата"
+)
+_PARTS = {
+    "year": r"year|yr|yyyy|jahr|année|annee|año|ano|anno|jaar|år",
+    "quarter": r"quarter|qtr|quartal|trimestre",
+    "month": r"month|mo|mon|mnth|monat|mois|mes|mês|mese|maand",
+    "week": r"week|wk|woche|kw|semaine|semana",
+    "day": r"day|dy|tag|jour|dia|día|giorno|dag",
+    "hour": r"hour|hr|hour ending|stunde|heure|hora",
+    "minute": r"minute",
+    "period": r"period",
+    "weekday": r"weekday|day ?of ?(?:week|year|month)|week ?of ?year|dow|doy",
+}
+_CODE = r"(?:.* )?(?:id|ids|key|code|sku|ean|upc|asin|zip|fips)|.+ (?:no|nr|nbr|num|number)"
+_SUBJECT = (
+    r"(?:series|item|product|article|part|material|store|shop|branch|dept|department|site|station"
+    r"|sensor|meter|device|location|region|country|state|city|customer|account|ticker|symbol"
+    r"|keyword|entity)(?: ?(?:name|id))?|name"
+)
+_VALUE = r"y|value|values|obs value|target"
+_SALES = (
+    r"(?:.* )?(?:sales|sold|qty|quantity|units|orders|demand|revenue|amount|menge|umsatz)(?: .*)?"
+)
+BARE_TOTAL = (
+    r"(?:(?:sub|grand |overall )?totals?|totale|totaal|total g[eé]n[eé]ral|sum|summe|gesamt\pL*"
+    r"|insgesamt|合計|合计|总计|итого):?"
+)
+TOTAL = rf"(?:.*[ (])?(?:{BARE_TOTAL}|average)(?:[ )].*)?"
+
+
+def _means(pattern: str, name: str) -> bool:
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
+    return bool(re.fullmatch(pattern, words))
+
+
+def is_time(name: str) -> bool:
+    return _means(_TIME, name)
+
+
+def mentions_time(name: str) -> bool:
+    return _means(rf"(?:.* )?(?:{_TIME}|{_PARTS['year']}|{_PARTS['month']})(?: .*)?|.*date", name)
+
+
+def date_part(name: str) -> str | None:
+    """Such as "month" for a column named Monat."""
+    forms = {
+        part: rf"(?:fiscal |iso )?(?:{p})(?: no| num| number| name)?" for part, p in _PARTS.items()
+    }
+    return next((part for part, form in forms.items() if _means(form, name)), None)
+
+
+def is_id(name: str) -> bool:
+    return _means(f"{_CODE}|{_SUBJECT}", name)
+
+
+def is_value(name: str) -> bool:
+    return _means(_VALUE, name)
+
+
+def is_sales(name: str) -> bool:
+    return _means(_SALES, name)
+
+
+def is_unnamed(name: str) -> bool:
+    """A name that software gave, such as that of a frame's index."""
+    return _means(
+        r"column \d+|unnamed \d+|index(?: level \d+)?|level \d+|row ?names?|row|no|x|", name
+    )

@@ -1,0 +1,15 @@
+import pytest
+
+from truecast.ingest import read
+from truecast.settings import ReadSettings
+
+
+@pytest.fixture
+def reading_of(tmp_path):
+    """Save text as a file, and read it."""
+
+    def reading_of(text, name="data.csv", saved_as="utf-8", **settings):
+        (tmp_path / name).write_bytes(text.encode(saved_as))
+        return read(str(tmp_path / name), ReadSettings(**settings))
+
+    return reading_of
