@@ -4,7 +4,7 @@ with placed as (
         {{ series_group() }} as series_group,
         hash(unique_id, cutoff, ds) % 1000003 / 1000003 as draw,
         {{ pit('draw') }} as pit
-    from {{ ref('backtests') }}
+    from {{ ref('backtests') }} as backtests
     join {{ ref('origins') }} using (unique_id, cutoff)
 )
 

@@ -13,7 +13,7 @@ sampled as materialized (
         backtests.* exclude (confidence), scale, squared_scale, is_count, is_published,
         reach != 'few' as is_fast,
         baseline.model is not null as is_baseline
-    from {{ ref('backtests') }}
+    from {{ ref('backtests') }} as backtests
     join (from {{ ref('origins') }} where is_sampled) using (unique_id, cutoff)
     join {{ ref('candidates') }} using (model, interval_method)
     left join baseline using (model, interval_method)

@@ -52,7 +52,7 @@ def manifest_path() -> Path:
 
 
 def build(database: Path, *, unit_tests: bool = False) -> list[NodeResult]:
-    """`dbt build` in a loaded `truecast.duckdb`. If every node is ok, the file then stands alone."""
+    """`dbt build` in a loaded `truecast.duckdb`, which then stands alone if all is ok."""
     from dbt.contracts.graph.manifest import Manifest
 
     manifest = Manifest.from_msgpack(
@@ -73,7 +73,9 @@ def _project_version() -> str:
     digest = hashlib.sha256(
         f"{metadata.version('dbt-core')} {metadata.version('dbt-duckdb')}".encode()
     )
-    files = [*PROJECT.glob("*.yml"), *PROJECT.glob("m*/**/*.*"), *PROJECT.glob("tests/**/*.*")]
+    files = list(PROJECT.glob("*.yml"))
+    for folder in ("macros", "models", "tests"):
+        files += (PROJECT / folder).rglob("*.*")
     for path in sorted(files):
         digest.update(bytes(path) + path.read_bytes())
     return digest.hexdigest()[:16]

@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from truecast import tables
 from truecast.warehouse.record import SCHEMAS as RECORD_SCHEMAS
@@ -19,14 +20,15 @@ CONFIG: dict[str, Any] = {
 def load(database: Path, results: Path, record: Path) -> None:
     """Each folder holds `<table>/*.parquet`. A table with no file is an empty one."""
     sources = {"results": (results, tables.SCHEMAS), "record": (record, RECORD_SCHEMAS)}
+    zone = _time_zone(results)
     with duckdb.connect(database, config=CONFIG) as connection:
         connection.begin()
         for source, (folder, schemas) in sources.items():
             connection.execute(f"create schema {source}")
             for name, schema in schemas.items():
-                _create_source(connection, f"{source}.{name}", folder / name, schema)
+                _create_source(connection, f"{source}.{name}", folder / name, _zoned(schema, zone))
         # The contracts name this type, as only the data knows whether its dates have a zone.
-        (dates,) = connection.sql("select ds from results.forecasts").types
+        dates = "timestamptz" if zone else "timestamp"
         connection.execute(f"create type results.calendar_time as {dates}")
         connection.commit()
 
@@ -35,6 +37,16 @@ def unload(database: Path) -> None:
     """Drop the sources, so that the file depends on no other."""
     with duckdb.connect(database, config=CONFIG) as connection:
         connection.execute("drop schema results cascade; drop schema record cascade")
+
+
+def _time_zone(results: Path) -> str | None:
+    part = next((results / "forecasts").glob("*.parquet"), None)
+    return pq.read_schema(part).field("ds").type.tz if part else None
+
+
+def _zoned(schema: pa.Schema, zone: str | None) -> pa.Schema:
+    plain, zoned = pa.timestamp("us"), pa.timestamp("us", zone)
+    return pa.schema(field.with_type(zoned) if field.type == plain else field for field in schema)
 
 
 def _create_source(

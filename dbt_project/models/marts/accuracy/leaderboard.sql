@@ -20,11 +20,11 @@ field as (
 )
 
 select
-    case
-        when has_every_row then rank() over (partition by tier, has_every_row order by crps, wql)
-    end as rank,
+    if(has_every_row, rank() over by_loss, null) as rank,
     field.* exclude (has_every_row),
     is_published
 from field
 join {{ ref('candidates') }} using (model, interval_method)
+-- Single precision lets equal forecasts tie, in whatever order their losses were summed.
+window by_loss as (partition by tier, has_every_row order by crps::float, wql::float)
 order by tier != 'all', tier, rank, skill_vs_published desc, model, interval_method

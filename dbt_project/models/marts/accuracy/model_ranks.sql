@@ -1,5 +1,4 @@
--- A series counts once, whatever its cutoffs, as they overlap. Single precision lets equal
--- forecasts tie in whatever order their losses were summed.
+-- A series counts once, whatever its cutoffs, as they overlap. Losses tie as on the leaderboard.
 with losses as (
     select model, interval_method, {{ tier_or_all() }} as tier, unique_id, sum(loss)::float as loss
     from {{ ref('compared_windows') }}

@@ -57,8 +57,8 @@ select
             100 * observed, 100 * promised
         )
         when 'bias' then format(
-            'forecasts ran {:+.1f}% against the newest actuals; the backtest promised {:+.1f}%',
-            100 * observed, 100 * promised
+            'forecasts ran {:.1f}% {} the newest actuals; the backtest promised a bias of {:+.1f}%',
+            100 * abs(observed), if(observed > 0, 'above', 'below'), 100 * promised
         )
         else format(
             'MASE on the newest actuals was {:.2f}; the backtest promised {:.2f}', observed, promised

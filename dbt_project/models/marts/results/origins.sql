@@ -11,5 +11,5 @@ select
         when volume > bounds[1] then 'medium'
         else 'low'
     end as volume_band
-from {{ source('results', 'origins') }}
+from {{ source('results', 'origins') }} as origins
 join thirds using (cutoff)
