@@ -68,6 +68,13 @@ def instance_of(warehouse):
     return dg.DagsterInstance.get()
 
 
+def checks_of(warehouse, run_id):
+    """Whether each asset check of a run passed."""
+    with instance_of(warehouse) as instance:
+        events = instance.all_logs(run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    return {e.asset_check_evaluation.check_name: e.asset_check_evaluation.passed for e in events}
+
+
 def statuses(warehouse):
     return query(warehouse, "select status from runs order by started_at").status.tolist()
 

@@ -11,24 +11,23 @@ from tests.pipeline.support import assert_same_results, results, run
 
 from truecast.orchestration import cluster
 
-# One worker dies in the middle of a shard, once the other is at work too.
+# Each worker waits in its first shard until the other is in one too. Then one of them dies.
 _SABOTAGE = """
-import os, pathlib, signal, threading, time
+import os, pathlib, signal, time
+from truecast.backtest import work
 
-def dask_setup(worker):
-    def watch():
-        while not worker.state.executing_count:
-            time.sleep(0.002)
-        notes = pathlib.Path(__file__).parent
+def dask_setup(worker, forecast=work.forecast_shard):
+    def meet_then_forecast(plan, shard):
+        notes, deadline = pathlib.Path(__file__).parent, time.time() + 120
         (notes / f"busy-{worker.name}").touch()
+        while len(list(notes.glob("busy-*"))) < 2:
+            assert time.time() < deadline, "the shards do not run side by side"
+            time.sleep(0.05)
         if worker.name == "doomed":
-            while not (notes / "busy-survivor").exists():
-                time.sleep(0.002)
-            if worker.state.executing_count:
-                os.kill(os.getpid(), signal.SIGKILL)
-            watch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return forecast(plan, shard)
 
-    threading.Thread(target=watch, daemon=True).start()
+    work.forecast_shard = meet_then_forecast
 """
 
 

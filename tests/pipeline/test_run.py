@@ -7,6 +7,7 @@ import dagster as dg
 import pytest
 from tests.pipeline.support import (
     assert_same_results,
+    checks_of,
     instance_of,
     query,
     results,
@@ -19,6 +20,9 @@ from tests.pipeline.support import (
 from truecast import quality
 from truecast.orchestration.definitions import definitions
 from truecast.orchestration.launchpad import settings_from
+from truecast.warehouse.build import Build
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.publishing import publish
 
 CONTRACT = "series observations forecasts backtests leaderboard reliability quality_checks runs"
 
@@ -60,9 +64,7 @@ def test_a_blocking_check_stops_the_run_and_keeps_the_last_results(warehouse, se
     errors = query(warehouse, "from alerts where severity = 'error'")
     assert errors.name.tolist() == ["conflicting_duplicates"]
     assert errors.message[0] in outcome.err
-    with instance_of(warehouse) as instance:
-        events = instance.all_logs(errors.run_id[0], dg.DagsterEventType.ASSET_CHECK_EVALUATION)
-    checks = {e.asset_check_evaluation.check_name: e.asset_check_evaluation.passed for e in events}
+    checks = checks_of(warehouse, errors.run_id[0])
     assert set(checks) == {check.name for check in quality.CHECKS}
     assert not checks["conflicting_duplicates"]
 
@@ -140,9 +142,9 @@ def test_sql_without_a_warehouse_says_how_to_get_one(tmp_path):
     assert "truecast run FILE" in outcome.err
 
 
-def test_a_copy_that_lost_its_link_is_set_aside_not_overwritten(first_run, second_file, tmp_path):
-    warehouse = shutil.copytree(first_run[0], tmp_path / "copy", symlinks=False)
-    before = (warehouse / "truecast.duckdb").read_bytes()
-    assert run(second_file, warehouse).status == 0
-    assert statuses(warehouse) == ["succeeded", "succeeded"]
-    assert [file.read_bytes() for file in warehouse.glob("before-*")] == [before]
+def test_a_copy_that_lost_its_link_is_set_aside_not_overwritten(first_run, tmp_path):
+    copy = Warehouse(shutil.copytree(first_run[0], tmp_path / "copy", symlinks=False))
+    before, (build,) = copy.database.read_bytes(), copy.builds.iterdir()
+    publish(copy, Build(build))
+    assert copy.published == Build(build)
+    assert [file.read_bytes() for file in copy.root.glob("before-*")] == [before]

@@ -9,6 +9,7 @@ from truecast.errors import InputError
 from truecast.warehouse.folder import Warehouse
 
 ROWS_SHOWN = 100
+_BATCH = 10_000
 _UNLIMITED = 1_000_000
 
 
@@ -35,5 +36,5 @@ def _show(result: duckdb.DuckDBPyRelation) -> None:
 def _write_csv(result: duckdb.DuckDBPyRelation) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(result.columns)
-    while rows := result.fetchmany(10_000):
-        writer.writerows(rows)
+    for batch in result.to_arrow_reader(_BATCH):
+        writer.writerows(zip(*(column.to_pylist() for column in batch), strict=True))

@@ -1,8 +1,12 @@
 """What a Dagster process is told by the command that starts it, and where it keeps its history."""
 
+import hashlib
 import os
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from truecast.backtest.store import atomically
 from truecast.errors import InputError
 from truecast.settings.running import DEFAULT_WAREHOUSE
 from truecast.warehouse.files import replacing
@@ -22,7 +26,17 @@ def move_into(warehouse: Warehouse) -> None:
     if not settings.exists():
         with replacing(settings) as draft:
             draft.write_bytes(Path(__file__).with_name(settings.name).read_bytes())
-    os.environ["DAGSTER_HOME"] = str(warehouse.dagster)
+    os.environ["DAGSTER_HOME"] = str(_plainly_named(warehouse.dagster))
+
+
+def _plainly_named(folder: Path) -> Path:
+    """Dagster reads its home as a glob and as a URL, and would miss its settings in `data [2]`."""
+    if not set(str(folder)) & set("[]*?%#"):
+        return folder
+    alias = user_cache_path("truecast") / "homes" / hashlib.sha256(bytes(folder)).hexdigest()[:16]
+    with atomically(alias) as draft:
+        draft.symlink_to(folder)
+    return alias
 
 
 def served_warehouse() -> Warehouse:

@@ -52,7 +52,7 @@ class Build:
         run_id = self.folder.name
         with connect(self.database, read_only=True) as connection:
             for table, query in _KEPT.items():
-                rows = connection.execute(query, [run_id]).to_arrow_reader(_BATCH)
+                rows = connection.sql(query, params=[run_id]).to_arrow_reader(_BATCH)
                 record.write(table, run_id, rows)
 
     def seal(self, record: Record) -> None:
