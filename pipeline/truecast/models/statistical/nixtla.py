@@ -1,4 +1,4 @@
-"""statsforecast's models."""
+"""statsforecast's automatic models, and how any of its results becomes a `Fit`."""
 
 from typing import Any
 
@@ -6,20 +6,35 @@ import numpy as np
 from statsforecast import models
 
 from truecast.models.per_series import Fit, PerSeries, Series
+from truecast.models.statistical.parts.method import certain, labelled
 
-_LEVELS = [95, 90, 80, 60, 40, 20]
-_COLUMNS = [*(f"lo-{level}" for level in _LEVELS), "mean", *(f"hi-{n}" for n in _LEVELS[::-1])]
+WIDTHS = [20, 40, 60, 80, 90, 95]
+_COLUMNS = [*(f"lo-{width}" for width in WIDTHS[::-1]), "mean", *(f"hi-{n}" for n in WIDTHS)]
+_ETS_PARAMETERS = ("alpha", "beta", "gamma", "phi")  # the starting states follow them
+
+
+def quantiles_of(result: dict[str, np.ndarray]) -> np.ndarray:
+    return np.column_stack([result[column] for column in _COLUMNS])
 
 
 class StatsForecastModel(PerSeries):
     def __init__(self, name: str, **options: Any) -> None:
         self.name, self.options = name, options
+        self._model(season=1)  # an unknown option is refused now, and not series by series
 
     def fit(self, series: Series) -> Fit:
-        model = getattr(models, self.name)(**{"season_length": series.season} | self.options)
-        result = model.forecast(series.y, series.horizon, level=_LEVELS[::-1], fitted=True)
+        if np.ptp(series.y) == 0:
+            return certain(np.full(series.horizon, series.y[-1]))
+        model = self._model(series.season).fit(series.y)
+        result, named = model.predict(series.horizon, level=WIDTHS), model.model_["par"]
+        if not isinstance(named, dict):
+            named = dict(zip(_ETS_PARAMETERS, named, strict=False))
         return Fit(
-            quantiles=np.column_stack([result[column] for column in _COLUMNS]),
+            quantiles=quantiles_of(result),
             mean=np.asarray(result["mean"]),
-            residuals=series.y - result["fitted"],
+            residuals=series.y - model.predict_in_sample()["fitted"],
+            estimates=labelled("coef", named),
         )
+
+    def _model(self, season: int) -> Any:
+        return getattr(models, self.name)(**{"season_length": season} | self.options)

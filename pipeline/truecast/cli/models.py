@@ -1,0 +1,28 @@
+"""`truecast models`: the registry, as a table."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from truecast.models.base import Entry
+from truecast.models.registry import MODELS
+
+_NOTE = """\
+Cost is rough milliseconds to fit 100 monthly points. Fast models take well under one.
+Publish models with --models a,b, or only rank them with --compare a,b.
+Name a model of your own as module:Class."""
+
+
+def models() -> None:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("model", no_wrap=True)
+    table.add_column("cost", justify="right", no_wrap=True)
+    table.add_column("suits")
+    for name, entry in MODELS.items():
+        table.add_row(name, "fast" if entry.cost is None else f"{entry.cost:,g}", _suits(entry))
+    console = Console(highlight=False)
+    console.print(table, "", _NOTE)
+
+
+def _suits(entry: Entry) -> Text:
+    return Text(f"{entry.suits} (needs the {entry.extra} extra)" if entry.extra else entry.suits)

@@ -1,0 +1,41 @@
+"""What only a least-squares fit can be asked, since it takes the regressors."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.linalg import orth
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.diagnostic import acorr_breusch_godfrey
+from statsmodels.stats.stattools import durbin_watson
+
+PLAIN_LAGS, MOST_LAGS, POINTS_A_LAG = 4, 24, 5
+
+
+@dataclass(frozen=True)
+class Findings:
+    numbers: dict[str, float] = field(default_factory=dict)
+    paths: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+def least_squares_tests(
+    residuals: np.ndarray, regressors: np.ndarray, season: int, has_own_lags: bool
+) -> Findings:
+    """The regressors include an intercept. Lags of the series itself invalidate Durbin–Watson."""
+    basis = orth(regressors / np.linalg.norm(regressors, axis=0).clip(1e-300), rcond=1e-10)
+    spare, squares = len(residuals) - basis.shape[1], residuals @ residuals
+    if spare < 2 or squares == 0:
+        return Findings()
+    numbers = {} if has_own_lags else {"durbin_watson": durbin_watson(residuals)}
+    if lags := min(max(season, PLAIN_LAGS), MOST_LAGS, spare // POINTS_A_LAG):
+        statistic, pvalue, *_ = acorr_breusch_godfrey(OLS(residuals, basis).fit(), lags)
+        numbers |= {
+            "breusch_godfrey": statistic,
+            "breusch_godfrey_lags": lags,
+            "breusch_godfrey_pvalue": pvalue,
+        }
+    # In closed form, where statsmodels fits again without each row in turn.
+    leverage = (basis**2).sum(axis=1)
+    free = np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)  # else the row has its own term
+    variance_without = (squares - residuals**2 / free) / (spare - 1)
+    studentized = residuals / np.sqrt(variance_without.clip(1e-30 * squares) * free)
+    return Findings(numbers, {"leverage": leverage, "studentized_residual": studentized})

@@ -1,0 +1,50 @@
+"""Noise whose size clusters in time, by the arch package."""
+
+import numpy as np
+from arch.univariate import GARCH, ConstantMean, StudentsT
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from truecast.models.per_series import Fit, Series
+from truecast.models.statistical.parts.method import (
+    PATHS,
+    Method,
+    certain,
+    labelled,
+    mirrored,
+    path_quantiles,
+    require,
+)
+from truecast.models.statistical.parts.stationary import Stationary
+
+
+class Garch(Method):
+    """Residuals are divided by their volatility, which leaves what ought to be white noise."""
+
+    p: PositiveInt = 1  # lags of the squared shock
+    q: NonNegativeInt = 1  # lags of the variance
+    differences: int | None = Field(None, ge=0, le=1)
+
+    def fit_scaled(self, series: Series) -> Fit:
+        require(series, 2 * (self.p + self.q + 3))
+        stationary = Stationary.of(series, self.differences)
+        centre, unit = stationary.z.mean(), stationary.z.std()
+        if unit <= 1e-9 * np.abs(series.y).max():
+            return certain(stationary.restore(np.full(series.horizon, centre)))
+        model = ConstantMean(
+            (stationary.z - centre) / unit,
+            volatility=GARCH(p=self.p, q=self.q),
+            distribution=StudentsT(seed=0),
+            rescale=False,
+        )
+        fitted = model.fit(disp="off", show_warning=False)
+        outlook = fitted.forecast(horizon=series.horizon, method="simulation", simulations=PATHS)
+        named = fitted.params.copy()
+        named["mu"], named["omega"] = centre + unit * named["mu"], unit**2 * named["omega"]
+        paths = stationary.restore(named["mu"] + unit * mirrored(outlook.simulations.residuals[-1]))
+        return Fit(
+            quantiles=path_quantiles(paths),
+            mean=paths.mean(axis=0),
+            residuals=fitted.std_resid,
+            estimates=labelled("coef", named) | {"differences": stationary.differences},
+            components={"volatility": unit * fitted.conditional_volatility},
+        )

@@ -1,0 +1,1 @@
+"""What the families share: options, scales, periods, regressors and lags."""
