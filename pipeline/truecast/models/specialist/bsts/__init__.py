@@ -1,0 +1,1 @@
+"""A Bayesian structural time series, with priors pooled across a group of series."""

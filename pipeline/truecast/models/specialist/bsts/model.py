@@ -1,0 +1,83 @@
+"""Pooling by group at a cutoff, and each series' posterior predictive forecast."""
+
+from copy import copy
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from truecast.errors import InputError
+from truecast.models.base import Model
+from truecast.models.forecast import Forecast, QuantileForecast
+from truecast.models.per_series import Series
+from truecast.models.specialist.bsts.pooling import MOST_SERIES, Priors
+from truecast.models.specialist.bsts.structure import Structure
+from truecast.models.specialist.simulation import PATHS, generator, quantiles_of
+from truecast.prepare.history import History
+from truecast.prepare.transform import from_working
+
+MOST_GROUPS, EVERYONE = 8, None
+
+
+class Bsts(Model):
+    """`group` is "tier", "all", or the name of a key or static column."""
+
+    priors: dict[str | None, Priors]
+
+    def __init__(self, group: str = "tier") -> None:
+        self.group = group
+
+    def learn(self, sample: History) -> "Bsts":
+        groups = self._groups(sample)
+        largest = pd.Series(groups).value_counts().index[:MOST_GROUPS]
+        members = {EVERYONE: np.ones(len(sample), bool)}
+        if len(largest) > 1:
+            members |= {group: groups == group for group in largest}
+        learned = copy(self)
+        learned.priors = {group: _pool(sample, is_member) for group, is_member in members.items()}
+        return learned
+
+    def predict(self, history: History) -> Forecast:
+        priors = [self.priors.get(group, self.priors[EVERYONE]) for group in self._groups(history)]
+        scores = [
+            _predictive(Structure.of(Series.at(history, row)), prior)
+            for row, prior in enumerate(priors)
+        ]
+        diagnostics = pd.DataFrame([prior.diagnostics for prior in priors])
+        return QuantileForecast(
+            values=from_working(np.array(scores), history.is_log[:, None, None]),
+            estimates={name: column.to_numpy() for name, column in diagnostics.items()},
+        )
+
+    def _groups(self, history: History) -> np.ndarray:
+        panel = history.panel
+        columns = panel.keys | panel.static | {"tier": history.tiers, "all": np.zeros(len(panel))}
+        if self.group not in columns:
+            raise InputError(
+                f"bsts cannot pool by {self.group!r}. Its `group` is one of: {', '.join(columns)}."
+            )
+        return columns[self.group].astype(str)
+
+
+def _pool(sample: History, is_member: np.ndarray) -> Priors:
+    """A flat series would teach only that variances can be zero."""
+    teaches = is_member & (sample.y.reduce(np.maximum) > sample.lowest)
+    rows = np.flatnonzero(teaches if teaches.any() else is_member)[:MOST_SERIES]
+    return Priors.learn([Structure.of(Series.at(sample, row)) for row in rows])
+
+
+def _predictive(series: Structure, priors: Priors) -> np.ndarray:
+    """Quantiles over draws of the group's priors, the series' ratios and scale, and its future."""
+    w = np.column_stack([-priors.means, np.ones(len(priors.means))])
+    misfits = np.sum(w @ series.misfits * w, axis=-1).T.clip(0)
+    shapes, rates = priors.shape[:, None] + series.count / 2, priors.rate[:, None] + misfits / 2
+    chances = softmax(priors.log_weights - series.log_determinants / 2 - shapes * np.log(rates), 1)
+
+    rng = generator()
+    chosen = rng.choice(chances.size, PATHS // 2, p=chances.ravel() / chances.sum())
+    draw, point = np.unravel_index(chosen, chances.shape)
+    scales = rates[draw, point] / rng.gamma(shapes[draw, 0])
+    centres = (series.centres @ w.T)[point, :, draw].T
+    noise = np.sqrt(scales * series.variances[point].T) * rng.standard_normal(len(chosen))
+    # Each draw is mirrored, which steadies the median.
+    return series.last + series.unit * quantiles_of(np.hstack([centres + noise, centres - noise]))

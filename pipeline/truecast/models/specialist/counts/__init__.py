@@ -1,0 +1,1 @@
+"""Models of counts, whose quantiles are whole numbers."""

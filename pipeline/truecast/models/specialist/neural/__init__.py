@@ -1,0 +1,1 @@
+"""Neural networks from neuralforecast, trained across series."""

@@ -1,0 +1,71 @@
+"""Which series form pairs, and how each takes its partner along into blocks and samples.
+
+A pair agrees in every key but the last, which is the variable where two columns are forecast.
+Series come in the order of their ids, so partners are neighbours.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from truecast.errors import InputError
+from truecast.models.specialist import PAIRED
+from truecast.panel import Panel, Ragged
+from truecast.settings import ForecastSettings
+
+PARTNER = "partner series"  # the name of a past covariate
+MOSTLY = 0.95  # a low stays below its high on this share of dates: a few are typed wrong
+
+
+def with_partners(panel: Panel, settings: ForecastSettings) -> Panel:
+    """The panel as the paired models need it, if the settings name any."""
+    named = sorted(PAIRED.keys() & {*settings.models, *settings.compare, *settings.diagnose})
+    if not named:
+        return panel
+    seconds = np.flatnonzero(_follows_its_kin(panel))
+    if not len(seconds) or (np.diff(seconds) == 1).any():
+        raise InputError(
+            f"{named[0]} forecasts series in pairs. Name exactly two columns to forecast, "
+            "as in --value low --value high."
+        )
+    partners = np.arange(len(panel))
+    partners[seconds], partners[seconds - 1] = seconds - 1, seconds
+    rows, periods, y = panel.y.spread(partners), panel.periods, carried(panel.y)
+    places = np.clip(periods, panel.starts[rows], panel.ends[rows]) - panel.starts[rows]
+    # Until its partner begins, a series stands in for it.
+    values = np.where(periods < panel.starts[rows], y.values, y.values[y.offsets[rows] + places])
+    return replace(panel, past=panel.past | {PARTNER: y.with_values(values)})
+
+
+def carried(y: Ragged) -> Ragged:
+    """Each gap filled with the value before it, so that no later date shows through."""
+    return y.with_values(pd.Series(y.values).ffill().to_numpy())
+
+
+def is_second(panel: Panel) -> np.ndarray:
+    """Whether each series is the partner of the one before. A block must not start at one."""
+    return _follows_its_kin(panel) & (PARTNER in panel.past)
+
+
+def in_order(panel: Panel, forecasts: np.ndarray) -> np.ndarray:
+    """Forecasts by series, with a low's and its high's swapped wherever they cross."""
+    if PARTNER not in panel.past:
+        return forecasts
+    seconds = np.flatnonzero(is_second(panel) & (panel.ends == np.roll(panel.ends, 1)))
+    gaps = panel.past[PARTNER].values - carried(panel.y).values
+    below, above = (
+        panel.y.with_values(side).reduce(np.add)[seconds] for side in (gaps > 0, gaps < 0)
+    )
+    is_range = np.maximum(below, above) >= MOSTLY * (below + above)
+    lows, highs = (seconds - (above > below))[is_range], (seconds - (above <= below))[is_range]
+    ordered = forecasts.copy()
+    ordered[lows], ordered[highs] = np.sort([forecasts[lows], forecasts[highs]], axis=0)
+    return ordered
+
+
+def _follows_its_kin(panel: Panel) -> np.ndarray:
+    follows = np.arange(len(panel)) > 0
+    for column in list(panel.keys.values())[:-1]:
+        follows &= column == np.roll(column, 1)
+    return follows
