@@ -18,7 +18,7 @@ from truecast.backtest import work
 
 def dask_setup(worker, forecast=work.forecast_shard):
     def meet_then_forecast(plan, shard):
-        notes, deadline = pathlib.Path(__file__).parent, time.time() + 120
+        notes, deadline = pathlib.Path.cwd(), time.time() + 120
         (notes / f"busy-{worker.name}").touch()
         while len(list(notes.glob("busy-*"))) < 2:
             assert time.time() < deadline, "the shards do not run side by side"

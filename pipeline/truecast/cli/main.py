@@ -65,6 +65,13 @@ def _inspect(arguments: Namespace) -> None:
     inspect(settings.file, settings, arguments.out)
 
 
+def _models(arguments: Namespace) -> None:
+    """List every model, with what it suits and costs."""
+    from truecast.cli.models import models
+
+    models()
+
+
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{self.prog}: {message}. See `{self.prog} --help`.")
@@ -96,4 +103,6 @@ def _parser() -> ArgumentParser:
     sql = add_warehouse(add(_sql))
     sql.add_argument("query", metavar="QUERY", help='Such as "from leaderboard".')
     sql.add_argument("--csv", action="store_true", help="Print every row, as CSV.")
+
+    add(_models)
     return parser

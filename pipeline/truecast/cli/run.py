@@ -1,5 +1,7 @@
 """`truecast run`: the job, its progress, and how it ended."""
 
+import atexit
+import gc
 import time
 import uuid
 from collections.abc import Iterator
@@ -22,6 +24,7 @@ def run(settings: Settings) -> None:
     warehouse, run_id = Warehouse(settings.warehouse), str(uuid.uuid4())
     if not warehouse.exists:
         ingest.source_files(settings.file)  # a mistyped name should not leave a warehouse behind
+    _collect_garbage_seldom()
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     try:
         with _progress(console) as progress:
@@ -38,6 +41,12 @@ def run(settings: Settings) -> None:
         raise RunError(f"The run failed. {cause_of(error, warehouse)}") from error
     print_summary(console, warehouse, run_id)
     _print_alerts(console, warehouse, run_id)
+
+
+def _collect_garbage_seldom() -> None:
+    """The libraries load a million objects. Walking them over and over is a fifth of a small run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _print_alerts(console: Console, warehouse: Warehouse, run_id: str) -> None:
