@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from tests.ingest.support import finding, reading_from, series_in, values_in
+
 from truecast.errors import InputError
 
 CALENDARS = [

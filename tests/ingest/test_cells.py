@@ -3,8 +3,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from babel.numbers import format_currency, format_decimal
-
 from tests.ingest.support import finding, series_in, values_in
+
 from truecast.errors import InputError
 from truecast.ingest.cells.dates import read_dates
 from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
@@ -84,6 +84,7 @@ def test_an_unreadable_value_blocks_and_is_quoted(reading_of):
 @pytest.mark.parametrize(
     "form",
     [
+        "%y-%m-%d",
         *("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m/%d/%y", "%Y/%m/%d", "%Y%m%d"),
         *("%d %b %Y", "%B %d, %Y", "%a, %d-%b-%y", "%Y年%m月%d日"),
         *("%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H:%M", "%Y-%m-%dT%H:%M:%S.%f"),
@@ -115,6 +116,7 @@ def test_dates_come_back_from_any_format(form):
         ("2024-01-07 - 2024-01-13|2024-01-14 - 2024-01-20", "2024-01-07", "weekly"),
         ("1500|1501", "1500-01-01", "yearly"),
         ("2010-11|2011-12|2012-13", "2010-01-01", "yearly"),
+        ("2024010100|2024010101", "2024-01-01", "hourly"),
         ("45292|45293", "2024-01-01", "daily"),
         ("1704067200|1704070800", "2024-01-01", "hourly"),
         ("2024-01-01 23:00|2024-01-01 24:00", "2024-01-01 23:00", "hourly"),

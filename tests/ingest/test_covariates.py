@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from tests.ingest.support import reading_from, values_in
+
 from truecast.errors import InputError
 from truecast.ingest import read_frame
 from truecast.settings import Settings

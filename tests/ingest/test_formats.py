@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
 from tests.ingest.support import finding, series_in, values_in
+
 from truecast.errors import InputError
 from truecast.ingest import limits, read, read_frame, source_files
 from truecast.ingest.sources import delimited

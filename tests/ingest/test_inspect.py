@@ -19,8 +19,9 @@ def export(tmp_path):
 def test_inspect_says_how_a_file_was_read_and_writes_it_tidy(export, tmp_path):
     script = (
         "import sys; from truecast.cli.main import main\n"
+        "heavy = {'dagster', 'great_expectations', 'numba', 'statsforecast'}\n"
         "try: main()\n"
-        "finally: print({'dagster', 'great_expectations', 'numba', 'statsforecast'} & set(sys.modules))"
+        "finally: print(heavy & set(sys.modules))"
     )
     out = tmp_path / "tidy.parquet"
     command = [sys.executable, "-c", script, "inspect", export, "--out", out]

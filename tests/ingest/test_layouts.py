@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from tests.ingest.support import finding, reading_from, series_in, values_in
+
 from truecast.errors import InputError
 
 TWO = {"a": ("2024-01-01", [1, 2, 3]), "b": ("2024-01-01", [4, 5, 6])}
@@ -11,11 +11,14 @@ LAYOUTS = {
     "a column a series": "month,a,b\n2024-01,1,4\n2024-02,2,5\n2024-03,3,6\nTotal,6,15",
     "start and end": "from;to;a;b\n"
     + "".join(f"01.0{n}.2024;01.0{n + 1}.2024;{n};{n + 3}\n" for n in (1, 2, 3)),
-    "a column a date": "sku,Jan 2024,Feb 2024,Mar 2024,Q1 2024\na,1,2,3,6\nb,4,5,6,15\nTotal,5,7,9,21",
-    "dates inside names": "Keyword,Avg,Searches: Jan 2024,Searches: Feb 2024,Searches: Mar 2024,Tag\n"
+    "a column a date": "sku,Jan 2024,Feb 2024,Mar 2024,Q1 2024\n"
+    "a,1,2,3,6\nb,4,5,6,15\nTotal,5,7,9,21",
+    "dates inside names": "Keyword,Avg,Hits: Jan 2024,Hits: Feb 2024,Hits: Mar 2024,Tag\n"
     "a,2,1,2,3,x\nb,5,4,5,6,y",
-    "a launch date beside": "sku,launched,2024-01,2024-02,2024-03\na,2020-01-05,1,2,3\nb,2021-03-09,4,5,6",
+    "a launch date beside": "sku,launched,2024-01,2024-02,2024-03\n"
+    "a,2020-01-05,1,2,3\nb,2021-03-09,4,5,6",
     "year and month": "who,year,month,y\n" + "".join(f"{s},2024,{n},{y}\n" for s, n, y in LONG),
+    "serial numbers across": "sku,45292,45323,45352\na,1,2,3\nb,4,5,6",
     "months across": "who,Year,Jan,Feb,Mar,Apr,Annual\na,2024,1,2,3,,6\nb,2024,4,5,6,,15",
     "a remark and an export date": "remark,exported,who,when,n\n"
     + "".join(f"r{y},2024-09-09,{s},2024-0{n}-01,{y}\n" for s, n, y in LONG),
@@ -37,6 +40,18 @@ def test_years_as_column_names_over_values_that_look_like_years(reading_of):
 def test_years_above_quarters(reading_of):
     text = ",2023,,,,2024,,,\nsku,Q1,Q2,Q3,Q4,Q1,Q2,Q3,Q4\na,1,2,3,4,5,6,7,8"
     assert series_in(reading_of(text)) == {"a": ("2023-01-01", [1, 2, 3, 4, 5, 6, 7, 8])}
+
+
+def test_months_down_and_years_across(reading_of):
+    months = pd.date_range("2023", periods=12, freq="MS").strftime("%b")
+    rows = [f"{month},{n},{n + 12}" for n, month in enumerate(months)]
+    reading = reading_of("\n".join(["Month,2023,2024", *rows, "Total,66,210"]))
+    assert series_in(reading) == {"y": ("2023-01-01", list(range(24)))}
+
+
+def test_a_small_table_above_the_data_is_not_its_header(reading_of):
+    text = "lat,lon,height,zone\n52.5,13.4,38,GMT\n\ntime,temp\n2024-01-01,3\n2024-01-02,4"
+    assert values_in(reading_of(text)) == {"temp": [3, 4]}
 
 
 def test_several_variables_in_dated_columns(reading_of):
@@ -96,7 +111,7 @@ def test_several_value_columns_need_a_choice(reading_of):
 
 
 def test_unrelated_date_columns_need_a_choice(reading_of):
-    text = "ordered,shipped,n\n2024-01-01,2024-01-03,1\n2024-01-01,2024-01-04,2\n2024-01-02,2024-01-04,3"
+    text = "ordered,shipped,n\n2024-01,2024-03,1\n2024-01,2024-04,2\n2024-02,2024-04,3"
     with pytest.raises(InputError, match="--time"):
         reading_of(text)
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from tests.ingest.support import finding, reading_from, series_in, values_in
+
 from truecast.errors import InputError
 
 DAYS = pd.date_range("2023-01-01", periods=200)
@@ -111,3 +111,10 @@ def test_absent_dates_need_a_choice_where_it_is_not():
         reading_from(columns)
     assert (reading_from(columns, absent="zero").panel.y[0] == 0).sum() == (~kept).sum()
     assert np.isnan(reading_from(columns, absent="unknown").panel.y[0]).sum() == (~kept).sum()
+
+
+def test_quarterly_series_among_monthly_ones_are_not_given_zeros():
+    months = pd.date_range("2020", periods=36, freq="MS")
+    columns = {"id": ["a"] * 36 + ["b"] * 12, "ds": months.append(months[::3]), "y": 1}
+    with pytest.raises(InputError, match="each frequency in a file of its own"):
+        reading_from(columns)

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from truecast.errors import InputError
 from truecast.ingest import vocabulary
@@ -22,6 +23,12 @@ def meaning_of_absence(
     are_counts = (values == values.round()).all()
     if is_log:
         return "zero", "the rows are transactions"
+    if _mixes_frequencies(y):
+        raise InputError(
+            "Some series have a value only every few periods, like clockwork, as quarterly ones "
+            "among monthly ones do. Put each frequency in a file of its own, gather them with "
+            "--freq and --combine, or say what the other periods mean with --absent."
+        )
     if np.mean(values == 0) > 0.005:
         return "unknown", "zeros are written out elsewhere"
     if np.mean(values < 0) > 0.1:
@@ -44,3 +51,12 @@ def meaning_of_absence(
         "Say --absent zero if nothing happened on them, as in a sales log, or --absent unknown "
         "if nothing was recorded, as in a sensor feed."
     )
+
+
+def _mixes_frequencies(y: Ragged) -> bool:
+    positions = np.flatnonzero(~np.isnan(y.values))
+    series = np.searchsorted(y.offsets, positions, "right")
+    within = series[1:] == series[:-1]
+    steps = pd.Series(np.diff(positions)[within]).groupby(series[1:][within])
+    least, most = steps.min(), steps.max()
+    return bool(((steps.size() >= 10) & (least > 1) & (most < 1.15 * least)).any())

@@ -15,7 +15,7 @@ from truecast.ingest.occasions import occasions
 from truecast.ingest.report import Report
 from truecast.ingest.timing.timeline import Timeline
 from truecast.ingest.wording import counted, listed, quoted
-from truecast.panel import Panel, ranges
+from truecast.panel import Panel
 from truecast.settings import ReadSettings
 
 
@@ -52,12 +52,6 @@ def assemble(
 
 
 def _report_empty_series(seen: Observations, grid: Grid, report: Report) -> None:
-    if not grid.size:
-        raise InputError(
-            " ".join(
-                ["There are no values to forecast.", *(f.message for f in report.findings[:1])]
-            )
-        )
     if grid.present[:-1].all():
         return
     has_rows = np.zeros(len(grid.lengths), bool)
@@ -79,27 +73,39 @@ def _values(
     duplicates.settle(y, timeline, settings, report)
 
     gaps = np.isnan(y)
-    absent = np.append(gaps, False)
-    absent[slots] = False
-    absent = absent[:-1]
+    absent = gaps if settings.absent or not gaps.any() else _without_a_row(slots, grid)
+    if blanks := int(gaps.sum() - absent.sum()):
+        report.note("gaps", f"{counted(blanks, 'blank value')}: unknown")
     is_log = settings.combine == "sum" and (timeline.is_irregular or duplicates.are_transactions)
     if settings.absent:
-        meaning, reason, absent = settings.absent, "--absent says so", gaps
+        meaning, reason = settings.absent, "--absent says so"
     elif (absent.any() or is_log) and not report.is_blocked:
         names = seen.table.numbers[: len(seen.y) // len(seen.table)]
         meaning, reason = meaning_of_absence(grid.ragged(y), absent.mean(), names, is_log)
     else:
-        meaning, reason = "unknown", ""
-    if blanks := int((gaps & ~absent).sum()):
-        report.note("gaps", f"{counted(blanks, 'blank value')}: unknown")
-    count = int(absent.sum())
-    if meaning == "zero":  # a product that stopped selling has sold nothing since
+        return grid, y
+
+    given = grid.size - int(absent.sum())
+    if meaning == "zero":
         y[absent] = 0
-        longer = grid.until(grid.ends.max())
-        extended = np.zeros(longer.size)
-        extended[ranges(longer.offsets, grid.lengths)] = y
-        count += longer.size - grid.size
-        grid, y = longer, extended
-    if count and reason:
+        grid, y = _with_zeros_to_the_end(grid, y)
+    if count := grid.size - given:
         report.note("gaps", f"{counted(count, 'absent date')}: {meaning}, as {reason}")
     return grid, y
+
+
+def _without_a_row(slots: np.ndarray, grid: Grid) -> np.ndarray:
+    absent = np.ones(grid.size + 1, bool)  # the last is NOWHERE
+    absent[slots] = False
+    return absent[:-1]
+
+
+def _with_zeros_to_the_end(grid: Grid, y: np.ndarray) -> tuple[Grid, np.ndarray]:
+    """A product with no row since March has sold nothing since March."""
+    longer = grid.until(grid.ends.max())
+    padded = np.zeros(longer.size)
+    is_own = np.tile([True, False], len(grid.lengths))
+    padded[
+        is_own.repeat(np.column_stack([grid.lengths, longer.lengths - grid.lengths]).ravel())
+    ] = y
+    return longer, padded

@@ -17,7 +17,7 @@ from truecast.ingest.timing.timeline import Timeline
 from truecast.ingest.wording import quoted
 from truecast.panel import Ragged, ranges
 
-_YES, _NO = "true|yes|y|t|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
+_YES, _NO = "true|yes|y|t|x|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Covariates:
         return columns
 
     def _numeric(self, names: list[str]) -> Iterator[tuple[str, np.ndarray]]:
-        """Each column by row, as numbers: a flag as 0 or 1, and a category as a flag for each kind."""
+        """Each column by row: a flag as 0 or 1, and a category as a flag for each kind."""
         table = self.seen.table
         for name in names:
             if name in table.numbers:

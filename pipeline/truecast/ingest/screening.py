@@ -1,9 +1,10 @@
-"""Rows without a date or an id, and cells that are no number: what each is, and how much it matters."""
+"""Rows without a date or an id, and cells that are no number: what each is, and how grave."""
 
 import numpy as np
 
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import Labels, matches
+from truecast.ingest.layout.keys import Key
 from truecast.ingest.reading import FindingKind
 from truecast.ingest.report import Report
 from truecast.ingest.table import Table
@@ -34,6 +35,14 @@ def screen_undated(
     )
     problem = "The date cannot be read in {count} ({example}). Correct it, or delete the row."
     report.flag("unreadable_values", rows[~dateless & ~totals], problem, example)
+
+
+def screen_last_row(table: Table, key: Key, rows: np.ndarray, report: Report) -> np.ndarray:
+    """The last of rows that each hold a series, if it is named Total and no other is."""
+    totals = key.count_cells(vocabulary.BARE_TOTAL)[key.codes[rows]] > 0
+    last = rows[-1:] if len(rows) > 2 and totals[-1] and totals.sum() == 1 else rows[:0]
+    _note(table, last, "of totals", report)
+    return last
 
 
 def screen_unnamed(table: Table, rows: np.ndarray, report: Report) -> None:

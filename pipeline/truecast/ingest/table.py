@@ -1,7 +1,10 @@
 """A source's columns in memory, at a few bytes a cell: labels as codes, and numbers as floats."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +15,7 @@ from truecast.ingest.cells.text import Labels, as_text
 from truecast.ingest.sources.part import Part
 from truecast.ingest.sources.source import Source
 
+T = TypeVar("T")
 _KEPT_TEXTS = 200  # unreadable cells of one batch, to quote
 
 
@@ -46,7 +50,7 @@ def load(source: Source, labels: list[str], numbers: list[str], form: NumberForm
     unreadable: dict[tuple[int, int], str] = {}
     parts: dict[int, Part] = {}
     rows, latest = 0, None
-    for part, batch in source.batches(list(dict.fromkeys(labels + numbers))):
+    for part, batch in _read_ahead(source.batches(list(dict.fromkeys(labels + numbers)))):
         if part is not latest:
             parts[rows] = latest = part
         for name, coder in coders.items():
@@ -62,6 +66,15 @@ def load(source: Source, labels: list[str], numbers: list[str], form: NumberForm
     return Table(
         {name: coder.finish() for name, coder in coders.items()}, numbers, values, unreadable, parts
     )
+
+
+def _read_ahead(batches: Iterator[T]) -> Iterator[T]:
+    """Decode each batch on another core while the one before it is being used."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch
 
 
 def _read_numbers(columns: list[pa.Array], form: NumberFormat) -> np.ndarray:
@@ -89,9 +102,14 @@ class _Coder:
         self._codes: list[np.ndarray] = []
         self._distinct: list[pa.Array] = []  # what the codes point into, once there are any
         self._waiting: list[Labels] = []  # batches with codes of their own
+        self._repeats = True  # within a batch; if not, coding it before the merge gains nothing
 
     def add(self, cells: pa.Array) -> None:
-        self._waiting.append(Labels.of(cells))
+        if self._repeats:
+            self._waiting.append(Labels.of(cells))
+            self._repeats = 2 * len(self._waiting[-1].distinct) <= len(cells)
+        else:
+            self._waiting.append(Labels(np.arange(len(cells)), cells))
         # Merging costs as much as what is known already, so let a few times that much gather.
         waiting = sum(len(batch.distinct) for batch in self._waiting)
         if waiting > 4 * sum(map(len, self._distinct)):

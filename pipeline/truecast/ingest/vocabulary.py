@@ -15,8 +15,12 @@ _PARTS = {
     "hour": r"hour|hr|hour ending|stunde|heure|hora",
     "minute": r"minute",
     "period": r"period",
-    "weekday": r"weekday|day ?of ?(?:week|year|month)|week ?of ?year|dow|doy",
+    "weekday": r"weekday|day ?of ?(?:week|month)|week ?of ?year|dow",
+    "ordinal": r"day ?of ?year|doy",
 }
+_ANY_PART = "(?:fiscal |iso )?(?:{})(?: no| num| number| name)?".format(
+    "|".join(f"(?P<{part}>{names})" for part, names in _PARTS.items())
+)
 _CODE = r"(?:.* )?(?:id|ids|key|code|sku|ean|upc|asin|zip|fips)|.+ (?:no|nr|nbr|num|number)"
 _SUBJECT = (
     r"(?:series|item|product|article|part|material|store|shop|branch|dept|department|site|station"
@@ -34,41 +38,40 @@ BARE_TOTAL = (
 TOTAL = rf"(?:.*[ (])?(?:{BARE_TOTAL}|average)(?:[ )].*)?"
 
 
-def _means(pattern: str, name: str) -> bool:
-    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
-    return bool(re.fullmatch(pattern, words))
+def _means(pattern: str, name: str) -> re.Match[str] | None:
+    return re.fullmatch(pattern, re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower())
 
 
 def is_time(name: str) -> bool:
-    return _means(_TIME, name)
+    return bool(_means(_TIME, name))
 
 
 def mentions_time(name: str) -> bool:
-    return _means(rf"(?:.* )?(?:{_TIME}|{_PARTS['year']}|{_PARTS['month']})(?: .*)?|.*date", name)
+    return bool(
+        _means(rf"(?:.* )?(?:{_TIME}|{_PARTS['year']}|{_PARTS['month']})(?: .*)?|.*date", name)
+    )
 
 
 def date_part(name: str) -> str | None:
     """Such as "month" for a column named Monat."""
-    forms = {
-        part: rf"(?:fiscal |iso )?(?:{p})(?: no| num| number| name)?" for part, p in _PARTS.items()
-    }
-    return next((part for part, form in forms.items() if _means(form, name)), None)
+    found = _means(_ANY_PART, name)
+    return found.lastgroup if found else None
 
 
 def is_id(name: str) -> bool:
-    return _means(f"{_CODE}|{_SUBJECT}", name)
+    return bool(_means(f"{_CODE}|{_SUBJECT}", name))
 
 
 def is_value(name: str) -> bool:
-    return _means(_VALUE, name)
+    return bool(_means(_VALUE, name))
 
 
 def is_sales(name: str) -> bool:
-    return _means(_SALES, name)
+    return bool(_means(_SALES, name))
 
 
 def is_unnamed(name: str) -> bool:
     """A name that software gave, such as that of a frame's index."""
-    return _means(
-        r"column \d+|unnamed \d+|index(?: level \d+)?|level \d+|row ?names?|row|no|x|", name
+    return bool(
+        _means(r"column \d+|unnamed \d+|index(?: level \d+)?|level \d+|row ?names?|row|no|x|", name)
     )

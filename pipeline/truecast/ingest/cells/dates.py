@@ -1,5 +1,6 @@
 """Dates with their clock times and offsets, from text, timestamps or a spreadsheet's numbers."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from truecast.ingest.cells.text import Labels, as_text, matches
 from truecast.settings.reading import DateOrder
 
 YEAR = r"(?:1[6-9]|2[01])\d\d"
+SERIAL = r"4\d{4}"  # a spreadsheet's count of days, from 2009 to 2036
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
 _OFFSET = r"z|(?:utc|gmt)? ?[-+]\d\d?(?::?\d\d)?|utc|gmt"
 # Enough to spot a date in a row or inside a column's name. Reading it is `read_dates`' job.
@@ -28,6 +30,7 @@ _STAMP = (
     rf"^(?P<day>.*?)(?:(?:,? +(?:at )?|t|_)(?P<clock>{CLOCK}|\d\d? ?[ap]m)"
     rf" ?(?:(?P<offset>{_OFFSET})|[a-z]{{2,4}}t)?(?: ?[(\[].*[)\]])?)?$"
 )
+_COMPACT = r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)([0-2]\d)(\d\d)?(\d\d)?"
 _RANGE_END = r"^(.*\d{4}.*?) (?:-|–|to) .*\d.*$"
 _PLAUSIBLE = np.datetime64("1000"), np.datetime64("2200")
 # Dates stored as a count: the range that such counts have, what they count from, and in what.
@@ -49,11 +52,16 @@ def read_dates(cells: pa.Array, order: DateOrder | None = None) -> Dates:
     """The dates in a column's distinct cells, whose form is decided over all of them."""
     unstated = np.full(len(cells), np.timedelta64("NaT"), "m8[us]")
     if pa.types.is_timestamp(cells.type) and cells.type.tz:
-        clock = _to_numpy(pc.local_timestamp(cells))
-        return Dates(clock, clock - _to_numpy(cells), cells.type.tz)
+        local = _to_numpy(pc.local_timestamp(cells))
+        return Dates(local, local - _to_numpy(cells), cells.type.tz)
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         return Dates(_to_numpy(cells), unstated)
+    if pa.types.is_string(cells.type):
+        with suppress(pa.ArrowInvalid):  # unless all are ISO 8601, without an offset
+            return Dates(_to_numpy(cells.cast(pa.timestamp("us"))), unstated)
     text = pc.utf8_lower(pc.utf8_normalize(as_text(cells), "NFKC"))
+    if matches(text, _COMPACT).mean() > 0.9:  # or 2019010100 would pass for seconds since 1970
+        text = pc.replace_substring_regex(pc.utf8_rpad(text, 14, "0"), _COMPACT, r"\1 \2:\3:\4")
     if (counted := _read_counts(text)) is not None:
         return Dates(counted, unstated)
     text = pc.replace_substring_regex(pc.replace_substring(text, "\n", " "), _RANGE_END, r"\1")
@@ -70,7 +78,7 @@ def are_dates(text: pa.Array) -> bool:
     text = text[:200]
     if matches(text, r"(?s).*\d.*").sum() < max(len(text) / 2, 1):
         return False
-    clocks = (read_dates(text, order).clock for order in ("dmy", "mdy"))
+    clocks = read_dates(text, "dmy").clock, read_dates(text, "mdy").clock
     return any(((c > _PLAUSIBLE[0]) & (c < _PLAUSIBLE[1])).mean() >= 0.5 for c in clocks)
 
 

@@ -6,10 +6,9 @@ from datetime import date, datetime
 from functools import cache
 
 import numpy as np
-from dateutil import parser
+from dateutil import parser  # type: ignore[import-untyped]
 
-from truecast.errors import InputError
-from truecast.ingest.wording import quoted
+from truecast.ingest.cells.day_order import THREE_NUMBERS, full_year, read_in_order
 from truecast.settings.reading import DateOrder
 
 MONTH = (
@@ -29,28 +28,31 @@ _PARTS = {
     ],
     "MS": [
         rf"{_YEAR}(?:[-/._ ]|{_BREAK}m|年)(?P<n>\d\d?)月?",
-        rf"(?P<n>\d\d?)[-/.]{_YEAR}",
+        rf"(?P<n>\d\d?)[-/. ]{_YEAR}",
         rf"{_YEAR}(?P<n>\d\d)",
     ],
+    "D": [rf"{_YEAR}-d(?P<n>\d{{1,3}})"],
     "W": [rf"{_YEAR}{_BREAK}{_WEEK}(?P<n>\d\d?)", rf"{_WEEK}(?P<n>\d\d?)[-/., ]+{_YEAR}"],
 }
 _PART_PATTERNS = [(freq, re.compile(form)) for freq, forms in _PARTS.items() for form in forms]
 _MONTHS_IN = {"YS": 12, "6MS": 6, "QS": 3, "MS": 1}
 _YEAR_FIRST = re.compile(r"(\d{3,4})[-/._年 ]+(\d\d?)[-/._月 ]+(\d\d?)[日.]?|(\d{4})(\d\d)(\d\d)")
-_THREE_NUMBERS = re.compile(r"(?:[a-z]{2,9}[.,]* )?(\d\d?)[-/._ ]+(\d\d?)[-/._ ]+(\d{2,4})\.?")
 _MONTH_AND_YEAR = re.compile(rf"({MONTH}){_BREAK}'?(\d\d)|(\d\d)-({MONTH})")
-_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "pl", "tr", "ru")
+_WORD = r"[^\W\d_]{2,}"
+_MONTH_WORD = re.compile(
+    rf"(?P<day>\d\.?[- ]?(?:de )?)?(?P<word>{_WORD})\.?[-/ ](?:de )?(?:\d{{4}}|\d\d)\b"
+    rf"|^\d{{4}}[-/. ](?P<last>{_WORD})\.?$"
+)
+_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "pl", "tr", "ru")
 
 
 def read_days(texts: list[str], order: DateOrder | None) -> np.ndarray:
     """The first day of what each distinct, lower-case text names, or NaT."""
     texts = _with_full_years(in_english(_spelled_out(texts)))
-    numbers = {
-        i: found for i, text in enumerate(texts) if (found := _THREE_NUMBERS.fullmatch(text))
-    }
+    numbers = {i: found for i, text in enumerate(texts) if (found := THREE_NUMBERS.fullmatch(text))}
     days = np.array([None if i in numbers else _day(t) for i, t in enumerate(texts)], "M8[D]")
     if numbers:
-        days[list(numbers)] = _in_order(list(numbers.values()), order)
+        days[list(numbers)] = read_in_order(list(numbers.values()), order)
     return days
 
 
@@ -67,7 +69,9 @@ def _day(text: str) -> date | None:
             return date(*map(int, filter(None, found.groups())))
         for freq, pattern in _PART_PATTERNS:
             if found := pattern.fullmatch(text):
-                year, n = _full_year(found["year"]), int(found.groupdict().get("n", 1))
+                year, n = full_year(found["year"]), int(found.groupdict().get("n", 1))
+                if freq == "D":
+                    return datetime.strptime(f"{year} {n}", "%Y %j").date()
                 if freq == "W":
                     return date.fromisocalendar(year, n, 1)
                 return date(year, (n - 1) * _MONTHS_IN[freq] + 1, 1)
@@ -75,12 +79,6 @@ def _day(text: str) -> date | None:
             day = parser.parse(text, default=datetime.min, ignoretz=True).date()
             return day if day.year > 1 else None
     return None
-
-
-def _full_year(digits: str) -> int:
-    if len(digits) > 2:
-        return int(digits)
-    return int(digits) + (2000 if 2000 + int(digits) <= date.today().year + 10 else 1900)
 
 
 def _spelled_out(texts: list[str]) -> list[str]:
@@ -95,11 +93,19 @@ def _spelled_out(texts: list[str]) -> list[str]:
 
 
 def in_english(texts: list[str]) -> list[str]:
-    words = {word for text in texts for word in re.findall(r"[^\W\d_]{3,}", text)}
-    if all(re.fullmatch(MONTH, word) for word in words):
+    """With the month names of another language translated."""
+    dates = [found for text in texts if (found := _MONTH_WORD.search(text))]
+    words = {found["word"] or found["last"] for found in dates}
+    could_be_months = len(words) > 1 or any(found["day"] for found in dates)  # "store 12" is none
+    if not could_be_months or len(words) > 30 or all(re.fullmatch(MONTH, w) for w in words):
         return texts
-    names = max(map(_month_names, ("en", *_LANGUAGES)), key=lambda names: len(words & set(names)))
-    return [re.sub(r"[^\W\d_]+", lambda word: names.get(word[0], word[0]), t) for t in texts]
+    names = max(map(_month_names, _LANGUAGES), key=lambda names: len(words & set(names)))
+    return [re.sub(_WORD, lambda word: names.get(word[0], word[0]), text) for text in texts]
+
+
+def months_in_english(names: list[str]) -> list[str]:
+    """Likewise, for months without their year."""
+    return [text.removesuffix(" 2000") for text in in_english([f"{name} 2000" for name in names])]
 
 
 @cache
@@ -107,11 +113,15 @@ def _month_names(language: str) -> dict[str, str]:
     from babel.dates import get_month_names
 
     english = get_month_names("abbreviated", locale="en")
+    forms = [
+        get_month_names("wide", "format", language),
+        get_month_names("wide", "stand-alone", language),
+        get_month_names("abbreviated", "format", language),
+    ]
     return {"de": "of", "mrz": "mar"} | {
         spelling: english[number].lower()
-        for width in ("wide", "abbreviated")
-        for context in ("format", "stand-alone")
-        for number, name in get_month_names(width, context, language).items()
+        for names in forms
+        for number, name in names.items()
         for spelling in (name.lower()[:3], name.lower().rstrip("."))
     }
 
@@ -128,37 +138,4 @@ def _with_full_years(texts: list[str]) -> list[str]:
     starts_a_month = any(number == "01" for _, number in pairs.values())
     if repeats > len(months) / 2 and (len(set(months)) > 1 or starts_a_month):
         return texts
-    return [f"{pairs[t][0]} {_full_year(pairs[t][1])}" if t in pairs else t for t in texts]
-
-
-def _in_order(found: list[re.Match[str]], order: DateOrder | None) -> np.ndarray:
-    """Dates such as 01/02/03, in the one order that reads most of them, or spaces them evenly."""
-    dotted = all("." in match[0] for match in found)  # nobody puts the month first with dots
-    orders = [order] if order else ["dmy", "mdy", "ymd"]
-    readings = {o: np.array([_arranged(m.groups(), o) for m in found], "M8[D]") for o in orders}
-    readable = {o: int((~np.isnat(days)).sum()) for o, days in readings.items()}
-    best = [o for o in orders if readable[o] == max(readable.values())]
-    if dotted and "mdy" in best[1:]:
-        best.remove("mdy")
-    evenness = {o: _evenness(readings[o]) for o in best}
-    best = [o for o in best if evenness[o] > max(evenness.values()) / 3]
-    first, *others = [o for o in best if o != "ymd"] or best  # a two-digit year rarely leads
-    if others and not np.array_equal(readings[first], readings[others[0]], equal_nan=True):
-        at = int(np.argmax(readings["dmy"] != readings["mdy"]))
-        raise InputError(
-            f"The date {quoted(found[at][0])} could have the day or the month first, and no other "
-            "date shows which. Say --date-order dmy or --date-order mdy."
-        )
-    return readings[first]
-
-
-def _arranged(numbers: tuple[str, ...], order: str) -> date | None:
-    year, month, day = (numbers[order.index(part)] for part in "ymd")
-    with suppress(ValueError):
-        return date(_full_year(year), int(month), int(day)) if len(year) > 1 else None
-    return None
-
-
-def _evenness(days: np.ndarray) -> float:
-    steps = np.diff(np.unique(days[~np.isnat(days)])).astype(int)
-    return steps.min() / steps.max() if len(steps) else 1.0
+    return [f"{pairs[t][0]} {full_year(pairs[t][1])}" if t in pairs else t for t in texts]

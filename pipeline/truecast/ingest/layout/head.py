@@ -6,8 +6,10 @@ import pyarrow.compute as pc
 
 from truecast.ingest.cells.dates import are_dates
 from truecast.ingest.cells.numbers import MISSING, is_number
-from truecast.ingest.cells.text import Labels, as_text, matches
+from truecast.ingest.cells.text import Labels, as_text, count_distinct, matches
 from truecast.ingest.sources.source import Source
+
+_SAMPLE_CELLS = 200
 
 
 class Head:
@@ -28,9 +30,13 @@ class Head:
         codes = np.concatenate([self.codes[name] for name in names] or [np.empty(0, int)])
         return self._text.take(pc.unique(codes[self._filled[codes]]))
 
+    def count(self, *names: str) -> int:
+        """How many different rows these columns make."""
+        return count_distinct([self.codes[name] for name in names]) if names else 1
+
     def share(self, name: str, pattern: str) -> float:
-        """How many of a column's distinct cells have this form."""
-        found = matches(self.cells(name), pattern)
+        """How many of a column's cells, of those not missing, have this form."""
+        found = matches(self._sample(name), pattern)
         return found.sum() / max(len(found), 1)
 
     def filled(self, name: str) -> np.ndarray:
@@ -38,6 +44,10 @@ class Head:
 
     def is_empty(self, name: str) -> bool:
         return not self.filled(name).any()
+
+    def is_blank(self, name: str) -> bool:
+        """Unlike `is_empty`, which also holds for a column of NA."""
+        return bool(matches(self._text.take(pc.unique(self.codes[name])), "").all())
 
     def is_numeric(self, name: str) -> bool:
         return 2 * self._number[self.codes[name]].sum() >= max(self.filled(name).sum(), 1)
@@ -50,4 +60,8 @@ class Head:
         return self.is_whole(name) and len(self.cells(name)) > 0.9 * self.rows
 
     def is_dated(self, name: str) -> bool:
-        return are_dates(self.cells(name))
+        return are_dates(self._sample(name))
+
+    def _sample(self, name: str) -> pa.Array:
+        codes = self.codes[name][self.filled(name)]
+        return self._text.take(codes[:: len(codes) // _SAMPLE_CELLS + 1])

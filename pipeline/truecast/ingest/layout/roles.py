@@ -1,12 +1,13 @@
 """The role of each column, from the settings or else from the first rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from truecast.errors import InputError
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import count_distinct
+from truecast.ingest.layout.dated_names import Dated, dates_in_names, parts_in_names
 from truecast.ingest.layout.head import Head
-from truecast.ingest.layout.times import dates_in_names, parts_in_names, time_columns
+from truecast.ingest.layout.time_columns import period_column, time_columns
 from truecast.ingest.wording import listed, quoted
 from truecast.settings import ReadSettings
 
@@ -17,130 +18,115 @@ class Layout:
 
     time: dict[str, str]  # the columns with a row's date, by the part of it that each holds
     values: dict[str, str]  # the columns to forecast, each with the name of its variable
+    stamps: list[str]  # the date in each value column's name, if they have one
     keys: list[str]  # the columns that name a series, or may
     keys_are_settled: bool
-    stamps: list[str] = field(default_factory=list)  # the date in each value column's name
 
 
 def find_layout(head: Head, settings: ReadSettings) -> Layout:
-    """The settings name columns as the table spells them."""
-    taken = {*settings.id, *settings.past, *settings.known, settings.tier_column, settings.time}
+    """The settings must name columns as the table spells them."""
+    taken = {*settings.id, *settings.value, *settings.past, *settings.known, settings.tier_column}
     free = [name for name in head.names if name not in taken]
-    if columns := _dated_columns(head, free, settings):
-        time = {}
-        values = {name: variable or "y" for name, (variable, _) in columns.items()}
-        stamps = [date for _, date in columns.values()]
-    elif not (time := time_columns(head, settings.time)):
+    time, dated = _find_dates(head, free, settings)
+    free = [name for name in free if name not in dated and name not in time.values()]
+    keys = _possible_keys(head, free, list(time.values()), settings)
+    if dated:
+        values = {name: variable or "y" for name, (variable, _) in dated.items()}
+    else:
+        rest = [name for name in free if name not in keys and name not in settings.static]
+        is_keyed = bool(settings.id) or any(map(vocabulary.is_id, keys))
+        chosen = settings.value or _value_columns(head, rest, list(time.values()), is_keyed)
+        values = {name: name for name in chosen}
+    named = settings.id or [name for name in free if name.lower() == "unique_id"]
+    keys = [name for name in named if name in head.names] if named else keys
+    return Layout(time, values, [date for _, date in dated.values()], keys, bool(named))
+
+
+def _find_dates(
+    head: Head, free: list[str], settings: ReadSettings
+) -> tuple[dict[str, str], dict[str, Dated]]:
+    """The columns that hold dates, and those that are named by one."""
+    dated = dates_in_names([name for name in free if head.is_numeric(name) or head.is_empty(name)])
+    others = [name for name in head.names if name not in dated and not head.is_counter(name)]
+    # `date, sales_2023, sales_2024` has no column for each date, and `sku, launched, 2024, …` has.
+    rivals = others[:1] if len(dated) > 2 else others
+    has_rival = any(not head.is_numeric(name) and head.is_dated(name) for name in rivals)
+    if wanted := {name.lower() for name in settings.value}:
+        dated = {name: found for name, found in dated.items() if found.variable in wanted}
+    if dated and not has_rival and not settings.time:
+        are_years = all(len(date) == len("2024") for _, date in dated.values())
+        period = period_column(head, others) if are_years else None
+        return {"period": period} if period else {}, dated
+    if not (time := time_columns(head, settings.time)):
         raise InputError(
             f"No dates were found in the columns {listed(head.names, 20)}, nor in their names. "
-            "Name the column of dates with --time."
+            "Write them as in 2024-01-31 or 2024 Q1, or name their column with --time."
         )
-    else:
-        free = [name for name in free if name not in time.values()]
-        parts = {} if settings.value else parts_in_names(free, time)
-        values, stamps = dict.fromkeys(parts, "y"), list(parts.values())
-
-    free = [name for name in free if name not in values and name not in settings.value]
-    keys = _possible_keys(head, free, time, settings)
-    if not values:
-        free = [name for name in free if name not in keys and name not in settings.static]
-        chosen = settings.value or _value_columns(head, free, time)
-        values = {name: name for name in chosen}
-    if settings.id:
-        return Layout(
-            time, values, [name for name in settings.id if name in head.names], True, stamps
-        )
-    if named := [name for name in free + keys if name.lower() == "unique_id"]:
-        return Layout(time, values, named[:1], True, stamps)
-    return Layout(time, values, keys, False, stamps)
-
-
-def _dated_columns(
-    head: Head, free: list[str], settings: ReadSettings
-) -> dict[str, tuple[str, str]]:
-    """In a table with a column for each date, those columns."""
-    columns = dates_in_names([n for n in free if head.is_numeric(n) or head.is_empty(n)])
-    if settings.time or not columns:
-        return {}
-    others = [name for name in head.names if name not in columns]
-    # `date, sales_2023, sales_2024` is not such a table, and `sku, launched, Jan 2024, …` is.
-    leading = [name for name in others if not head.is_counter(name)][:1]
-    if any(
-        head.is_dated(n) and not head.is_numeric(n)
-        for n in (leading if len(columns) > 2 else others)
-    ):
-        return {}
-    wanted = {name.lower() for name in settings.value}
-    return {name: pair for name, pair in columns.items() if not wanted or pair[0] in wanted}
+    return time, {} if settings.value else parts_in_names(free, list(time) == ["year"])
 
 
 def _possible_keys(
-    head: Head, free: list[str], time: dict[str, str], settings: ReadSettings
+    head: Head, free: list[str], time: list[str], settings: ReadSettings
 ) -> list[str]:
     """Text, and whole numbers that act as names."""
-    dates = [head.codes[name] for name in time.values()]
-    repeats = not time or count_distinct(dates) < 0.7 * head.rows
-    before_time = head.names[: min(map(head.names.index, time.values()), default=0)]
+    dates_repeat = not time or head.count(*time) < 0.7 * head.rows
+    before_time = head.names[: min(map(head.names.index, time), default=0)]
 
     def is_key(name: str) -> bool:
         if not head.is_numeric(name):
-            return not head.is_empty(name) or vocabulary.is_id(name)
+            return not head.is_empty(name) or (vocabulary.is_id(name) and not head.is_blank(name))
         # Among columns for each series, "NO" and "Store" are series too.
-        may_name = repeats or name in before_time or len(head.cells(name)) == 1
-        named = vocabulary.is_id(name) or name.lower() == "unique_id"
-        return may_name and (named or head.share(name, r"0\d+") > 0.1)
+        may_name = dates_repeat or name in before_time or len(head.cells(name)) == 1
+        is_code = vocabulary.is_id(name) or head.share(name, r"0\d+") > 0.1
+        return name.lower() == "unique_id" or (may_name and is_code)
 
     keys = [name for name in free if is_key(name)]
     numbers = [name for name in free if name not in keys and head.is_numeric(name)]
     if not time:
         return keys or numbers[:1]
-    if not repeats or settings.combine or settings.id:
+    if not dates_repeat or settings.combine or settings.id:
         return keys
-    return keys + _numbers_that_name(head, numbers if settings.value else numbers[:-1], dates, keys)
+    return _with_numbers_that_name(head, keys, numbers if settings.value else numbers[:-1], time)
 
 
-def _numbers_that_name(head: Head, numbers: list[str], dates: list, keys: list[str]) -> list[str]:
-    """Columns of numbers, each recurring on most dates, that leave one row a date."""
-    found: list[str] = []
-    for name in [*filter(head.is_whole, numbers), None]:
-        key = [head.codes[name] for name in keys + found]
-        if (cells := count_distinct(dates + key)) > 0.95 * head.rows:
-            return found
-        if name:
-            longer = [*key, head.codes[name]]
-            more = count_distinct(dates + longer)
-            if more > max(cells, count_distinct(longer) * count_distinct(dates) / 2):
-                found.append(name)
-    return []
+def _with_numbers_that_name(
+    head: Head, keys: list[str], numbers: list[str], time: list[str]
+) -> list[str]:
+    """Adds columns of whole numbers, each recurring on most dates, if they leave one row a date."""
+    longer = list(keys)
+    for name in filter(head.is_whole, numbers):
+        if (cells := head.count(*time, *longer)) > 0.95 * head.rows:
+            break
+        dense = head.count(*longer, name) * head.count(*time) / 2
+        if head.count(*time, *longer, name) > max(cells, dense):
+            longer.append(name)
+    return longer if head.count(*time, *longer) > 0.95 * head.rows else keys
 
 
-def _value_columns(head: Head, free: list[str], time: dict[str, str]) -> list[str]:
+def _value_columns(head: Head, free: list[str], time: list[str], is_keyed: bool) -> list[str]:
     numbers = [name for name in free if head.is_numeric(name)]
-    measures = [
-        name
-        for name in numbers
-        if not vocabulary.date_part(name)
-        and not (name == head.names[0] and vocabulary.is_unnamed(name) and head.is_counter(name))
-        and not name.startswith("__index_level")
-    ] or numbers
+    measures = [name for name in numbers if not _is_bookkeeping(head, name)] or numbers
+    late = [name for name in free if head.is_empty(name) and not vocabulary.is_unnamed(name)]
+    named = [name for name in measures + late if vocabulary.is_value(name)]
+    for only in (named, measures, measures + late):
+        if len(only) == 1:
+            return only
     if not measures:
-        blank = [name for name in free if head.is_empty(name) and not vocabulary.is_unnamed(name)]
-        if len(blank) == 1:
-            return blank  # its values may begin further down
         raise InputError(
             f"None of the columns {listed(head.names, 20)} holds numbers to forecast. "
             "Name the column of values with --value."
         )
-    named = [name for name in measures if vocabulary.is_value(name)]
-    if len(named) == 1 or len(measures) == 1:
-        return named or measures
     rows = head.filled(measures[0])
-    dates = count_distinct([head.codes[name][rows] for name in time.values()])
-    labels = [name for name in head.names if name not in free and not head.is_empty(name)]
-    if dates > 0.7 * rows.sum() and not any(map(vocabulary.is_id, labels)):
-        late = [name for name in free if head.is_empty(name) and not vocabulary.is_unnamed(name)]
+    dates = count_distinct([head.codes[name][rows] for name in time])
+    if dates > 0.7 * rows.sum() and not is_keyed:
         return measures + late  # a column for each series
     raise InputError(
         f"Several columns could be the value: {listed(measures, 20)}. Choose with --value, such as "
         f"--value {quoted(measures[0])}, and repeat it to forecast several."
     )
+
+
+def _is_bookkeeping(head: Head, name: str) -> bool:
+    """A row number, or a part of the date."""
+    is_index = name == head.names[0] and vocabulary.is_unnamed(name) and head.is_counter(name)
+    return is_index or name.startswith("__index_level") or vocabulary.date_part(name) is not None

@@ -22,7 +22,7 @@ from truecast.ingest.sources.part import HEAD_CELLS, Batch, Part, rows_in
 from truecast.ingest.wording import quoted
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-_WESTERN = ["utf_8", "utf_16", "cp1252"]
+_RUN_OF_LETTERS = rb"[\x81-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){2}"
 _OTHER_SCRIPTS = ["cp1251", "cp932", "gb18030", "cp949"]
 _SAMPLE_BYTES = 4 << 20
 _BLOCK_BYTES = 8 << 20
@@ -55,7 +55,8 @@ def open_delimited(path: Path, encoding: str | None) -> Part:
 
 def _encoding_of(sample: bytes, path: Path) -> str:
     # A table has too little prose to tell "°C" from Korean, but other scripts come in runs.
-    usual = _WESTERN + _OTHER_SCRIPTS * bool(re.search(rb"[\x81-\xff]{3}|(?:[\x81-\x9f].){3}", sample))
+    legacy = _OTHER_SCRIPTS if re.search(_RUN_OF_LETTERS, sample) else ["cp1252"]
+    usual = ["utf_8", "utf_16", *legacy]
     fits = charset_normalizer.from_bytes(sample, cp_isolation=usual, threshold=np.inf)
     if not fits:
         raise InputError(f"{path.name} is not text in a usual encoding. Name it with --encoding.")
@@ -67,7 +68,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _figures_split_by(delimiter: str, text: str) -> tuple[int, int]:
-    """The right delimiter leaves most cells that are whole numbers or dates, whatever the titles."""
+    """The right delimiter leaves the most numbers and dates intact, whatever the titles."""
     rows = [row for row in islice(_rows(text[:100_000], delimiter), TOP_ROWS) if len(row) > 1]
     cells = as_text(pa.array([cell for row in rows for cell in row], pa.string()))
     return int(is_figure(cells).sum()), len(rows)

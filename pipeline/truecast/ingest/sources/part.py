@@ -1,13 +1,14 @@
 """One file, sheet or frame, ready to be streamed."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 import pyarrow as pa
 
 BATCH_CELLS = 3_000_000
-HEAD_CELLS = 150_000  # what the layout and the number format are judged by
-Batch = pa.RecordBatch | pa.Table
+HEAD_CELLS = 100_000  # what the layout and the number format are judged by
+Batch: TypeAlias = pa.RecordBatch | pa.Table
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Part:
     first_row: int = 1  # the number that the user's editor shows for the first row of data
     delimiter: str = ""
     constants: dict[str, str] = field(default_factory=dict)  # columns that its path stands for
+
+    def without(self, names: Iterable[str]) -> "Part":
+        unwanted = set(map(str.lower, names))
+        kept = [name for name in self.head.column_names if name.lower() not in unwanted]
+        return replace(self, head=self.head.select(kept))
 
 
 def rows_in(cells: int, columns: int) -> int:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
 
 from truecast.errors import InputError
 from truecast.ingest import limits
+from truecast.ingest.cells.text import Labels
 from truecast.ingest.sources.files import blaming
 from truecast.ingest.sources.part import HEAD_CELLS, Batch, Part, rows_in
 from truecast.ingest.wording import listed, quoted
@@ -17,6 +19,10 @@ from truecast.ingest.wording import listed, quoted
 @dataclass(frozen=True)
 class Source:
     parts: list[Part]
+
+    def __post_init__(self) -> None:
+        if not any(len(part.head) for part in self.parts):
+            raise InputError(f"There are no rows of data in {self.parts[0].name}.")
 
     @cached_property
     def names(self) -> list[str]:
@@ -35,7 +41,8 @@ class Source:
         if found := _spellings(self.names, [name]):
             return found[name]
         raise InputError(
-            f"There is no column {quoted(name)} for {flag}. The columns are {listed(self.names, 20)}."
+            f"There is no column {quoted(name)} for {flag}. "
+            f"The columns are {listed(self.names, 20)}."
         )
 
     def require(self, names: list[str]) -> None:
@@ -50,7 +57,10 @@ class Source:
     def head(self) -> list[list[pa.Array]]:
         """For each column, its first cells in each part."""
         size = rows_in(HEAD_CELLS // len(self.parts), len(self.names))
-        heads = [_columns(part, part.head.slice(0, size), self.names) for part in self.parts]
+        heads = []
+        for part in self.parts:
+            with blaming(part.name):
+                heads.append(_columns(part, part.head.slice(0, size), self.names))
         return [[head[name] for head in heads] for name in self.names]
 
     def batches(self, names: list[str]) -> Iterator[tuple[Part, dict[str, pa.Array]]]:
@@ -81,14 +91,21 @@ def _spellings(own: list[str], names: list[str]) -> dict[str, str]:
 
 def _columns(part: Part, batch: Batch, names: list[str]) -> dict[str, pa.Array]:
     """Plain arrays, blank where the part has no such column."""
-    own, columns = _spellings(batch.schema.names, names), {}
+    own, columns = _spellings(part.head.column_names, names), {}
     for name in names:
         if name not in own:
             columns[name] = pa.array([part.constants.get(name, "")]).take(np.zeros(len(batch), int))
             continue
-        cells = batch[own[name]]
-        cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-        cells = cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
-        is_text = cells.type in (pa.null(), pa.large_string(), pa.string_view())
-        columns[name] = cells.cast(pa.string()) if is_text else cells
+        columns[name] = _plain(batch[own[name]])
     return columns
+
+
+def _plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    cells = cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+    if cells.type == pa.uuid():
+        ids = Labels.of(cells.storage)
+        text = [raw and str(UUID(bytes=raw)) for raw in ids.distinct.to_pylist()]
+        return pa.array(text, pa.string()).take(ids.codes)
+    is_text = cells.type in (pa.null(), pa.large_string(), pa.string_view(), pa.binary())
+    return cells.cast(pa.string()) if is_text else cells

@@ -29,6 +29,7 @@ def open_json(path: Path) -> Part:
     def batches(_: list[str], cells: int = BATCH_CELLS) -> Iterator[Batch]:
         # As text, since one field may hold 7 here and "n/a" there.
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+            database.execute("set enable_progress_bar = false")
             pattern = glob.escape(str(path.absolute()))
             names = database.read_json(pattern).columns
             rows = database.read_json(pattern, columns=dict.fromkeys(names, "VARCHAR"))
@@ -74,4 +75,5 @@ def _arrow(column: pd.Series | pd.Index) -> pa.Array:
 
 
 def _is_opaque(kind: pa.DataType) -> bool:
-    return pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType)
+    is_extension = isinstance(kind, pa.BaseExtensionType) and kind != pa.uuid()
+    return is_extension or pa.types.is_nested(kind) or pa.types.is_fixed_size_binary(kind)

@@ -13,7 +13,7 @@ _RECENT = 7  # periods, so that a quiet weekday has its like among them
 
 def without_strays(seen: Observations, clock: np.ndarray, report: Report) -> np.ndarray:
     """The dates, with NaT for those not in use, once any far from all others are dropped."""
-    used = seen.dates_of(None)
+    used = seen.dates_in_use()
     first, last = _believable_span(np.sort(pd.unique(clock[used])))
     stray = used & ((clock < first) | (clock > last))
     span = " to ".join(np.datetime_as_string([first, last], "D"))
@@ -60,7 +60,7 @@ def partial_periods(
 
 def period_to_date(seen: Observations, calendar: Calendar, periods: np.ndarray) -> list[int]:
     """The last period, if today falls in it and its total is far below those just before."""
-    last = int(periods[seen.dates_of(seen.y)].max())
+    last = int(periods[seen.dates_in_use(with_a_value=True)].max())
     today = pd.DatetimeIndex([pd.Timestamp.now()])
     if calendar.unit == "minute" or calendar.periods(today)[0] != last:
         return []

@@ -50,9 +50,11 @@ def named_calendar(freq: str) -> Calendar:
 
 
 def infer_calendar(dates: pd.DatetimeIndex, steps: np.ndarray) -> Calendar | None:
-    """From sorted, distinct dates and the minutes between neighbours. None for an irregular log."""
+    """From sorted, distinct dates and the minutes between neighbours. None if irregular."""
     if _mostly(steps > 24 * MINUTES_A_DAY) and _is_monthly(dates, steps):
         return anchored("month", _stride(steps / _MINUTES["month"]), dates)
+    if len(steps) > 4 and _is_twice_a_month(dates, steps):
+        return None
     if _mostly(steps >= MINUTES_A_DAY * 0.6) or (
         dates.normalize().is_unique and np.median(steps) > 1200
     ):
@@ -99,7 +101,7 @@ def _mostly(holds: np.ndarray) -> bool:
 
 
 def _stride(steps: np.ndarray) -> int:
-    """The usual step, if the others are near its multiples, or else the longest that divides all."""
+    """The usual step if the others are near its multiples, or else one that divides them all."""
     whole = np.maximum(steps.round(), 1).astype(np.int64)
     usual = _mode(whole)
     strides = steps / usual
@@ -119,6 +121,11 @@ def _is_monthly(dates: pd.DatetimeIndex, steps: np.ndarray) -> bool:
         return False
     months = steps / _MINUTES["month"]
     return _mostly(abs(months - months.round()) < 0.25)
+
+
+def _is_twice_a_month(dates: pd.DatetimeIndex, steps: np.ndarray) -> bool:
+    days_of_month = np.unique(np.where(dates.is_month_end, MONTH_END, dates.day))
+    return len(days_of_month) == 2 and steps.min() > 10 * MINUTES_A_DAY
 
 
 def _open_days(dates: pd.DatetimeIndex) -> str:

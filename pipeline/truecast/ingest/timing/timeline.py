@@ -33,8 +33,9 @@ def find_timeline(seen: Observations, settings: ReadSettings, report: Report) ->
     zone = zones.checked(settings.timezone)
     clock = edges.without_strays(seen, zones.wall_clock(seen.dates, zone), report)
     dates = _distinct(clock)
-    own = infer_calendar(dates, _steps(seen, clock)) if len(dates) > 1 else None
-    calendar, is_coarser = _choose(own, dates, settings.freq or _frequency_of_one(seen, clock))
+    own = infer_calendar(dates, _steps(seen, clock, dates)) if len(dates) > 1 else None
+    freq = settings.freq or (_frequency_of_one(seen, clock) if len(dates) == 1 else None)
+    calendar, is_coarser = _choose(own, dates, freq)
 
     if calendar.unit == "minute" and (zone := zone or zones.zone_of(seen.dates)):
         clock = zones.elapsed(seen, ~np.isnat(clock), zone, report)
@@ -49,7 +50,9 @@ def find_timeline(seen: Observations, settings: ReadSettings, report: Report) ->
     stamps = pd.DatetimeIndex(clock[used])
     periods[used] = calendar.periods(stamps) if is_coarser else _snapped(stamps, calendar, report)
     if is_coarser and settings.combine == "sum":
-        partial = edges.partial_periods(_distinct(clock[seen.dates_of(seen.y)]), calendar, own)
+        partial = edges.partial_periods(
+            _distinct(clock[seen.dates_in_use(with_a_value=True)]), calendar, own
+        )
     else:
         partial = edges.period_to_date(seen, calendar, periods)
     for period in partial:
@@ -66,7 +69,7 @@ def _distinct(clock: np.ndarray) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(np.sort(pd.unique(clock[~np.isnat(clock)])))
 
 
-def _steps(seen: Observations, clock: np.ndarray) -> np.ndarray:
+def _steps(seen: Observations, clock: np.ndarray, dates: pd.DatetimeIndex) -> np.ndarray:
     """Minutes between dates: within a series where those agree, as series may differ in weekday."""
     cells = np.flatnonzero((seen.series >= 0) & (seen.series < _SAMPLE_SERIES))[:_SAMPLE_CELLS]
     rows = pd.DataFrame({"series": seen.series[cells], "clock": clock[seen.date[cells]]})
@@ -74,12 +77,10 @@ def _steps(seen: Observations, clock: np.ndarray) -> np.ndarray:
     steps = own.to_numpy() / _MINUTE
     if len(steps) >= 10 and np.mean(abs(steps / np.median(steps) - 1) < 0.12) > 0.9:
         return steps
-    return np.diff(_distinct(clock).values) / _MINUTE
+    return np.diff(dates.values) / _MINUTE
 
 
-def _frequency_of_one(seen: Observations, clock: np.ndarray) -> str | None:
-    if len(_distinct(clock)) > 1:
-        return None
+def _frequency_of_one(seen: Observations, clock: np.ndarray) -> str:
     written = as_text(seen.written.filter(~np.isnat(clock)))[0].as_py()
     if freq := frequency_named(written.lower()):
         return freq
@@ -96,7 +97,7 @@ def _choose(
     if freq is None:
         if own is None:
             raise InputError(
-                "The times keep to no regular step of a minute or more, as in a transaction log. "
+                "The dates keep to no regular step of a minute or more, as in a transaction log. "
                 "Choose a frequency and how to gather rows into it, such as --freq D --combine sum."
             )
         return own, False
