@@ -86,6 +86,8 @@ unit_tests:
           m,conformal,tight,1000,inside_80,0.8,0.5,1000
           m,conformal,thin,5,q50,0.5,0.6,5
           m,conformal,thin,5,inside_80,0.8,0.6,5
+          m,conformal,swinging,5000,q50,0.5,0.65,25
+          m,conformal,swinging,5000,inside_80,0.8,0.8,500
     expect:
       format: csv
       rows: |
@@ -93,7 +95,8 @@ unit_tests:
         slight,calibrated
         shifted,biased
         tight,too narrow
-        thin,too few rows
+        thin,inconclusive
+        swinging,inconclusive
 
   - name: a_best_quantity_is_whole_for_counts_and_keeps_its_sign
     model: best_quantities

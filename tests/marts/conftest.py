@@ -1,5 +1,4 @@
 import pytest
-
 from tests.marts.synthetic import Runs, World
 
 
@@ -25,7 +24,7 @@ def backtests(built):
 
 @pytest.fixture(scope="session")
 def deliveries(tmp_path_factory):
-    """Monthly builds of one warehouse. Tier 3 jumps in one month only, and one file is run twice."""
+    """Monthly builds of one warehouse. Tier 3 jumps for one month, and one month is run twice."""
     world = World(seed=1, common_swing=0.2)
     world.y[world.tier == "tier_3", 32] *= 1.6
     runs = Runs(tmp_path_factory.mktemp("live"), {"overage_cost": 1, "underage_cost": 4})

@@ -83,6 +83,7 @@ class World:
                 "is_count": self.is_count,
                 "is_sampled": np.arange(self.size) >= self.size - self.sampled,
                 "cutoff": self.dates[month],
+                "first_ds": self.dates[0],
                 "last_ds": self.dates[month],
                 "status": "active",
             }

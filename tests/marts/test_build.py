@@ -8,8 +8,8 @@ import duckdb
 import pandas as pd
 import pytest
 import yaml
-
 from tests.marts.synthetic import Runs, World
+
 from truecast import tables
 from truecast.warehouse import dbt
 from truecast.warehouse.load import load

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from scipy import stats
-
 from tests.marts.synthetic import Runs, World
+
 from truecast.tables import QUANTILES
 
 BOUNDS = {20: ("q40", "q60"), 80: ("q10", "q90"), 95: ("q025", "q975")}

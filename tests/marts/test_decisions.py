@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import scoringrules
 from scipy import stats
-
 from tests.marts.synthetic import Runs, World
 
 

@@ -35,12 +35,12 @@ def test_live_accuracy_scores_the_last_word_of_each_cutoff(deliveries):
 
 def test_a_promise_is_that_of_the_run_that_made_it_at_the_same_steps(deliveries):
     promised = deliveries["first"].sql(
-        "select avg(promised) from promises where tier = 'tier_3' and measure = 'mase' and step <= 3"
+        "from promises where tier = 'tier_3' and measure = 'mase' and step <= 3"
     )
     found = deliveries["after"].sql("from live_accuracy_by_run where tier = 'tier_3'")
 
     assert list(found.run_id) == ["run_1", "run_3", "run_4"]
-    assert found.promised_mase[0] == pytest.approx(promised.iloc[0, 0])
+    assert found.promised_mase[0] == pytest.approx(promised.promised.mean())
 
 
 def test_a_shock_drifts_in_its_tier_and_then_clears(deliveries):

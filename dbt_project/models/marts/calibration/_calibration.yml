@@ -52,7 +52,7 @@ models:
       - *model
       - *method
       - *tier
-      - {name: verdict, data_type: varchar, description: "`calibrated`, `too narrow`, `too wide` or `biased`; or `too few rows` to tell."}
+      - {name: verdict, data_type: varchar, description: "`calibrated`, `too narrow`, `too wide` or `biased`; or `inconclusive` where the backtest is too short to tell."}
       - {name: calibration_error, data_type: double, description: The mean absolute gap between a quantile's level and the share of actuals under it.}
       - {name: ks_statistic, data_type: double, description: "The largest such gap: the Kolmogorov–Smirnov statistic of the PIT, at the 13 quantiles."}
       - {name: ks_pvalue, data_type: double, description: "Small where the PIT is not uniform, given the effective rows."}

@@ -35,7 +35,7 @@ select
         when off_centre > coalesce(abs(excess) / 2, 0) then 'biased'
         when excess < 0 then 'too narrow'
         when excess > 0 then 'too wide'
-        when evidence < 20 then 'too few rows'
+        when evidence < 20 or ks_statistic > 0.1 then 'inconclusive'
         else 'calibrated'
     end as verdict,
     calibration_error,
