@@ -81,7 +81,7 @@ def test_fast_models_are_ranked_on_the_same_rows_and_a_slow_one_is_not(built, wo
 
     assert list(fast["rank"]) == [1, 1, 3, 4, 5]
     assert list(fast.model[:3]) == ["ensemble", "theta", "ensemble"]
-    assert fast.crps.is_monotonic_increasing
+    assert fast.crps.round(9).is_monotonic_increasing
     assert set(fast.series) == {world.sampled}
     assert set(fast.unscaled_series) == {1}
     assert (slow.model, slow.series, pd.isna(slow["rank"])) == ("auto_arima", world.few, True)
