@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from truecast.diagnostics.least_squares import least_squares_tests
 from truecast.diagnostics.serial import serial_tests
 from truecast.models.forecast import Forecast
 from truecast.panel import Ragged
@@ -32,8 +33,6 @@ def diagnose(history: History, forecast: Forecast) -> Details:
 def _least_squares(
     residuals: Ragged, regressors: list[Ragged], season: int, parameters: np.ndarray
 ) -> Details:
-    from truecast.diagnostics.least_squares import least_squares_tests
-
     numbers: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(residuals), np.nan))
     paths: dict[str, Ragged] = defaultdict(lambda: residuals.with_values(residuals.values * np.nan))
     for row, errors in enumerate(residuals):

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.linalg import orth
-from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.diagnostic import acorr_breusch_godfrey
-from statsmodels.stats.stattools import durbin_watson
+from scipy.linalg import orth, toeplitz
+from scipy.special import chdtrc
 
 PLAIN_LAGS, MOST_LAGS, POINTS_A_LAG = 4, 24, 5
 
@@ -25,13 +23,13 @@ def least_squares_tests(
     spare, squares = len(residuals) - basis.shape[1], residuals @ residuals
     if spare < 2 or squares == 0:
         return Findings()
-    numbers = {} if has_own_lags else {"durbin_watson": durbin_watson(residuals)}
+    numbers = {} if has_own_lags else {"durbin_watson": (np.diff(residuals) ** 2).sum() / squares}
     if lags := min(max(season, PLAIN_LAGS), MOST_LAGS, spare // POINTS_A_LAG):
-        statistic, pvalue, *_ = acorr_breusch_godfrey(OLS(residuals, basis).fit(), lags)
+        statistic = _breusch_godfrey(residuals, basis, lags)
         numbers |= {
             "breusch_godfrey": statistic,
             "breusch_godfrey_lags": lags,
-            "breusch_godfrey_pvalue": pvalue,
+            "breusch_godfrey_pvalue": chdtrc(lags, statistic),
         }
     # In closed form, where statsmodels fits again without each row in turn.
     leverage = (basis**2).sum(axis=1)
@@ -39,3 +37,10 @@ def least_squares_tests(
     variance_without = (squares - residuals**2 / free) / (spare - 1)
     studentized = residuals / np.sqrt(variance_without.clip(1e-30 * squares) * free)
     return Findings(numbers, {"leverage": leverage, "studentized_residual": studentized})
+
+
+def _breusch_godfrey(residuals: np.ndarray, basis: np.ndarray, lags: int) -> float:
+    """n R² of the residuals on the regressors and on their own lags, which start from zeros."""
+    lagged = toeplitz(residuals, np.zeros(lags + 1))[:, 1:]
+    explained = residuals @ orth(np.hstack([basis, lagged / residuals.std()]))
+    return len(residuals) * (explained @ explained) / (residuals @ residuals)

@@ -1,5 +1,6 @@
 """Least-squares autoregression: recursive, direct, polynomial, or on fractional differences."""
 
+from functools import partial
 from itertools import combinations_with_replacement, pairwise
 from typing import Literal
 
@@ -10,12 +11,11 @@ from pydantic import Field, NonNegativeInt
 from truecast.models.per_series import Fit, Series
 from truecast.models.statistical.parts.lags import lag_matrix, spectral_radius, stabilised
 from truecast.models.statistical.parts.method import (
-    PATHS,
     Method,
     labelled,
-    mirrored,
     path_quantiles,
     require,
+    shocks_of,
 )
 from truecast.models.statistical.parts.stationary import Stationary, long_memory, season_of
 
@@ -41,8 +41,8 @@ class Autoregression(Method):
             weights[1:] = stabilised(weights[1:])
             weights[0] += np.mean(target - x @ weights)
         residuals = target - x @ weights
-        draws = np.random.default_rng(0).choice(residuals, (PATHS // 2, series.horizon))
-        shocks = mirrored(draws) * np.sqrt(len(x) / max(len(x) - rank, 1))
+        shocks = shocks_of(partial(np.quantile, residuals, method="inverted_cdf"), series.horizon)
+        shocks *= np.sqrt(len(x) / max(len(x) - rank, 1))
         paths, escaped = self._simulate(z, lags, weights, shocks)
         if self.strategy == "direct":
             paths += self._direct(z, lags, paths.mean(axis=0)) - paths.mean(axis=0)

@@ -10,9 +10,9 @@ from truecast.models.statistical.parts.method import (
     Method,
     certain,
     labelled,
-    mirrored,
     path_quantiles,
     require,
+    shocks_of,
 )
 from truecast.models.statistical.parts.stationary import Stationary
 
@@ -33,14 +33,19 @@ class Garch(Method):
         model = ConstantMean(
             (stationary.z - centre) / unit,
             volatility=GARCH(p=self.p, q=self.q),
-            distribution=StudentsT(seed=0),
+            distribution=StudentsT(),
             rescale=False,
         )
         fitted = model.fit(disp="off", show_warning=False)
-        outlook = fitted.forecast(horizon=series.horizon, method="simulation", simulations=PATHS)
         named = fitted.params.copy()
+        shocks = shocks_of(
+            lambda levels: model.distribution.ppf(levels, [named["nu"]]), series.horizon
+        )
+        outlook = fitted.forecast(
+            horizon=series.horizon, method="simulation", simulations=PATHS, rng=lambda _: shocks
+        )
         named["mu"], named["omega"] = centre + unit * named["mu"], unit**2 * named["omega"]
-        paths = stationary.restore(named["mu"] + unit * mirrored(outlook.simulations.residuals[-1]))
+        paths = stationary.restore(named["mu"] + unit * outlook.simulations.residuals[-1])
         return Fit(
             quantiles=path_quantiles(paths),
             mean=paths.mean(axis=0),

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from truecast.models.statistical.parts.lags import lag_matrix, stabilised
-from truecast.models.statistical.parts.method import PATHS, mirrored
+from truecast.models.statistical.parts.method import PATHS, shocks_of
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,8 @@ class Chain:
         return np.array(path[::-1])
 
     def simulate(self, z: np.ndarray, horizon: int) -> np.ndarray:
-        random, lags = np.random.default_rng(0), self.slopes.shape[1]
-        shocks = mirrored(random.standard_normal((PATHS // 2, horizon)))
+        random, lags = np.random.default_rng(1), self.slopes.shape[1]
+        shocks = shocks_of(ndtri, horizon)
         paths = np.hstack([np.tile(z[len(z) - lags :], (PATHS, 1)), shocks])
         chances = self.filtered[-1:] @ self.moves
         for step in range(horizon):

@@ -1,6 +1,7 @@
 """The base of a statistical model: checked options, a choice of scale, and the ways to a `Fit`."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -68,9 +69,12 @@ def path_quantiles(paths: np.ndarray) -> np.ndarray:
     return np.quantile(paths, LEVELS, axis=0).T
 
 
-def mirrored(shocks: np.ndarray) -> np.ndarray:
-    """Each draw and its opposite, so that chance cannot move a linear model's median."""
-    return np.concatenate([shocks, -shocks])
+def shocks_of(quantile: Callable[[np.ndarray], np.ndarray], horizon: int) -> np.ndarray:
+    """By path and step. Each step has the same evenly spaced quantiles, and each path a mirror
+    image, so that chance moves neither a linear model's median nor its first step's spread."""
+    draws = quantile((np.arange(PATHS // 2) + 0.5) / (PATHS // 2))
+    shuffled = np.random.default_rng(0).permuted(np.tile(draws, (horizon, 1)), axis=1).T
+    return np.concatenate([shuffled, -shuffled])
 
 
 def labelled(kind: str, named: pd.Series | pd.DataFrame | dict) -> dict:

@@ -23,9 +23,10 @@ def periods_of(series: Series, given: Periods = None) -> list[float]:
     n, cycles = len(series.y), series.calendar.cycles
     if given is not None:
         return sorted(period for period in set(given) if n >= 2 * period)
-    # Two turns of a long cycle, such as a year of days, cannot be told from two accidents.
-    shown = [cycle for cycle in cycles if n >= (2 if cycle == cycles[0] else 2.5) * cycle]
-    return sorted([*shown, *hidden_periods(series.y, cycles)])
+    repeated = tuple(cycle for cycle in cycles if n >= 2 * cycle)
+    # Just two turns of a long cycle, such as a year of days, may be two accidents.
+    shown = [cycle for cycle in repeated if cycle == cycles[0] or n >= 2.5 * cycle]
+    return sorted([*shown, *hidden_periods(series.y, repeated)])
 
 
 def hidden_periods(y: np.ndarray, known: tuple[float, ...] = ()) -> list[float]:
