@@ -119,3 +119,12 @@ def test_events_mark_the_periods_that_hold_their_dates():
     assert list(marked(panel, "event:christmas")[:50]) == list(
         pd.date_range("2023", periods=50, freq="YE")
     )
+
+
+def test_a_blank_flag_is_no_only_where_the_column_never_says_no(reading_of):
+    text = "month,y,open,sale,feast\n2024-01,1,yes,x,\n2024-02,2,no,,Carnival\n2024-03,,,,"
+    assert lists(reading_of(text, known=["open", "sale", "feast"]).panel.known) == {
+        "open": [[1, 0]],
+        "sale": [[1, 0, 0]],
+        "feast=Carnival": [[0, 1, 0]],
+    }

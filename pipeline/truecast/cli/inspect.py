@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 import pyarrow.parquet as pq
 from rich.console import Console
 from rich.table import Table
@@ -22,8 +21,14 @@ _ROWS_AT_ONCE = 2_000_000
 def inspect(source: str, settings: ReadSettings, out: Path | None) -> None:
     if out and out.exists() and any(out.samefile(file) for file in source_files(source)):
         raise InputError(f"--out {out} would overwrite the input. Give another path.")
+    if out and out.suffix.lower() in (".csv", ".xlsx"):
+        raise InputError(f"--out writes Parquet. Give a name such as {out.stem}.parquet.")
     reading = read(source, settings)
-    Console().print(_described(reading))
+    console = Console()
+    with console.capture() as page:
+        console.print(_described(reading))
+    # A terminal that cannot show an id should still get the rest.
+    print(page.get().encode(console.encoding, "replace").decode(console.encoding), end="")
     panel = reading.sound_panel()
     if out:
         _write_tidy(panel, out)
@@ -49,9 +54,9 @@ def _write_tidy(panel: Panel, out: Path) -> None:
     pieces = np.array_split(
         np.arange(len(panel)), min(len(panel), len(panel.y.values) // _ROWS_AT_ONCE + 1)
     )
-    writer = pyarrow.csv.CSVWriter if out.suffix.lower() == ".csv" else pq.ParquetWriter
+    schema = _tidy(panel.take(pieces[0][:1])).schema
     try:
-        with out.open("wb") as file, writer(file, _tidy(panel.take(pieces[0][:1])).schema) as tidy:
+        with out.open("wb") as file, pq.ParquetWriter(file, schema) as tidy:
             for rows in pieces:
                 tidy.write_table(_tidy(panel.take(rows)))
     except OSError as error:

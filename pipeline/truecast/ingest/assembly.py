@@ -104,8 +104,6 @@ def _with_zeros_to_the_end(grid: Grid, y: np.ndarray) -> tuple[Grid, np.ndarray]
     """A product with no row since March has sold nothing since March."""
     longer = grid.until(grid.ends.max())
     padded = np.zeros(longer.size)
-    is_own = np.tile([True, False], len(grid.lengths))
-    padded[
-        is_own.repeat(np.column_stack([grid.lengths, longer.lengths - grid.lengths]).ravel())
-    ] = y
+    runs = np.column_stack([grid.lengths, longer.lengths - grid.lengths])  # values, then zeros
+    padded[np.tile([True, False], len(runs)).repeat(runs.ravel())] = y
     return longer, padded

@@ -10,7 +10,7 @@ import pyarrow as pa
 from truecast.errors import InputError
 from truecast.ingest import limits
 from truecast.ingest.cells.numbers import MISSING, NumberFormat
-from truecast.ingest.cells.text import matches
+from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.grid import NOWHERE, Grid
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.timing.timeline import Timeline
@@ -76,27 +76,30 @@ class Covariates:
         return columns
 
     def _numeric(self, names: list[str]) -> Iterator[tuple[str, np.ndarray]]:
-        """Each column by row: a flag as 0 or 1, and a category as a flag for each kind."""
+        """Each column by row. One that only ever marks dates has zeros for its blanks."""
         table = self.seen.table
         for name in names:
             if name in table.numbers:
-                values = table.values[table.numbers.index(name)]
-                # A column of ones and blanks marks dates, so its blanks are zeros.
-                is_mark = np.isnan(values).any() and (np.nan_to_num(values, nan=1) == 1).all()
-                yield name, np.nan_to_num(values) if is_mark else values
-                continue
-            column = table.labels[name].tidied()
-            blank, yes = matches(column.distinct, MISSING), matches(column.distinct, _YES)
-            if (blank | yes | matches(column.distinct, _NO)).all():
-                yield name, yes[column.codes].astype(float)
-                continue
-            kinds = sorted(
-                zip(column.distinct.filter(~blank).to_pylist(), np.flatnonzero(~blank), strict=True)
-            )
-            what = f"The covariate {quoted(name)} has {{}} categories"
-            limits.refuse_past(limits.MAX_CATEGORIES, len(kinds), what, "Group them into fewer.")
-            for kind, code in kinds:
-                yield f"{name}={kind}", (column.codes == code).astype(float)
+                columns = {name: table.values[table.numbers.index(name)]}
+            else:
+                columns = self._flags(name, table.labels[name].tidied())
+            for flag, values in columns.items():
+                only_marks = np.nansum(values) > 0 and (np.nan_to_num(values, nan=1) == 1).all()
+                yield flag, np.nan_to_num(values) if only_marks else values
+
+    def _flags(self, name: str, column: Labels) -> dict[str, np.ndarray]:
+        """Yes and no as 1 and 0, and other text as such a column for each category."""
+        yes = matches(column.distinct, _YES)
+        blank = matches(column.distinct, MISSING) & ~yes
+        if (blank | yes | matches(column.distinct, _NO)).all():
+            return {name: np.where(blank, np.nan, yes)[column.codes]}
+        what = f"The covariate {quoted(name)} has {{}} categories"
+        limits.refuse_past(limits.MAX_CATEGORIES, (~blank).sum(), what, "Group them into fewer.")
+        # Where the history has blanks too, as names of holidays do, a blank is none of them.
+        is_none = blank[column.codes[~np.isnan(self.seen.table.values[0])]].any()
+        rest = np.where(blank & ~is_none, np.nan, 0)[column.codes]
+        kinds = sorted((column.distinct[code].as_py(), code) for code in np.flatnonzero(~blank))
+        return {f"{name}={kind}": rest + (column.codes == code) for kind, code in kinds}
 
     def _by_cell(self, by_row: np.ndarray) -> np.ndarray:
         return np.tile(by_row, len(self.seen.y) // len(by_row))

@@ -65,7 +65,8 @@ def _columns_to_load(
     varying = settings.past + settings.known
     if varying and layout.stamps:
         raise InputError("--past and --known need a table with a row for each date.")
-    numbers = [name for name in varying if head.is_numeric(name) or head.is_empty(name)]
+    late = [n for n in varying if head.is_empty(n) and not head.has(n, "x")]  # x marks a date
+    numbers = [name for name in varying if head.is_numeric(name) or name in late]
     labels = [*layout.time.values(), *layout.keys, *settings.static]
     labels += [name for name in (*varying, settings.tier_column) if name and name not in numbers]
     return labels, [*layout.values, *numbers]

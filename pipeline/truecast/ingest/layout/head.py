@@ -45,9 +45,9 @@ class Head:
     def is_empty(self, name: str) -> bool:
         return not self.filled(name).any()
 
-    def is_blank(self, name: str) -> bool:
-        """Unlike `is_empty`, which also holds for a column of NA."""
-        return bool(matches(self._text.take(pc.unique(self.codes[name])), "").all())
+    def has(self, name: str, pattern: str) -> bool:
+        """Whether any cell has this form, the marks for a missing value included."""
+        return bool(matches(self._text.take(pc.unique(self.codes[name])), pattern).any())
 
     def is_numeric(self, name: str) -> bool:
         return 2 * self._number[self.codes[name]].sum() >= max(self.filled(name).sum(), 1)

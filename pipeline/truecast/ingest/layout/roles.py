@@ -74,7 +74,7 @@ def _possible_keys(
 
     def is_key(name: str) -> bool:
         if not head.is_numeric(name):
-            return not head.is_empty(name) or (vocabulary.is_id(name) and not head.is_blank(name))
+            return not head.is_empty(name) or (vocabulary.is_id(name) and head.has(name, ".+"))
         # Among columns for each series, "NO" and "Store" are series too.
         may_name = dates_repeat or name in before_time or len(head.cells(name)) == 1
         is_code = vocabulary.is_id(name) or head.share(name, r"0\d+") > 0.1

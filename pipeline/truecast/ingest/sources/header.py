@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.dates import DATE, SERIAL, YEAR
@@ -117,8 +117,8 @@ def _under_groups(names: list[str], above: list[str]) -> list[str]:
     counts = Counter(name.strip() for name in names)
     if sum(bool(re.search(r"\w", cell)) for cell in above) < 2:
         return names
-    cells = [cell.strip() for cell in padded(above, len(names))]
-    groups = accumulate(cells, lambda group, cell: cell or group)
+    cells = [cell.strip() or None for cell in padded(above, len(names))]
+    groups = pc.fill_null_forward(pa.array(cells, pa.string())).fill_null("").to_pylist()
     return [
         f"{group} {name}" if name.strip() and counts[name.strip()] > 1 else name
         for name, group in zip(names, groups, strict=True)
