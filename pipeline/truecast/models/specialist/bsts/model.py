@@ -1,6 +1,7 @@
 """Pooling by group at a cutoff, and each series' posterior predictive forecast."""
 
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,23 +9,24 @@ from scipy.special import softmax
 
 from truecast.errors import InputError
 from truecast.models.base import Model
-from truecast.models.forecast import Forecast, QuantileForecast
+from truecast.models.forecast import NORMAL_QUANTILES, WIDEST_LOG_SD, Forecast, QuantileForecast
 from truecast.models.per_series import Series
 from truecast.models.specialist.bsts.pooling import MOST_SERIES, Priors
 from truecast.models.specialist.bsts.structure import Structure
 from truecast.models.specialist.simulation import PATHS, generator, quantiles_of
 from truecast.prepare.history import History
 from truecast.prepare.transform import from_working
+from truecast.tables import MEDIAN
 
 MOST_GROUPS, EVERYONE = 8, None
 
 
 class Bsts(Model):
-    """`group` is "tier", "all", or the name of a key or static column."""
+    """`group` is "all", "tier", or the name of a key or static column."""
 
     priors: dict[str | None, Priors]
 
-    def __init__(self, group: str = "tier") -> None:
+    def __init__(self, group: str = "all") -> None:
         self.group = group
 
     def learn(self, sample: History) -> "Bsts":
@@ -39,13 +41,14 @@ class Bsts(Model):
 
     def predict(self, history: History) -> Forecast:
         priors = [self.priors.get(group, self.priors[EVERYONE]) for group in self._groups(history)]
-        scores = [
-            _predictive(Structure.of(Series.at(history, row)), prior)
-            for row, prior in enumerate(priors)
-        ]
+        scores = np.array(
+            [_predictive(_structure(history, row), prior) for row, prior in enumerate(priors)]
+        )
+        medians, is_log = scores[..., [MEDIAN]], history.is_log[:, None, None]
+        widest = np.where(is_log, WIDEST_LOG_SD * np.abs(NORMAL_QUANTILES), np.inf)
         diagnostics = pd.DataFrame([prior.diagnostics for prior in priors])
         return QuantileForecast(
-            values=from_working(np.array(scores), history.is_log[:, None, None]),
+            values=from_working(medians + (scores - medians).clip(-widest, widest), is_log),
             estimates={name: column.to_numpy() for name, column in diagnostics.items()},
         )
 
@@ -59,11 +62,15 @@ class Bsts(Model):
         return columns[self.group].astype(str)
 
 
+def _structure(history: History, row: int) -> Structure:
+    return Structure.of(replace(Series.at(history, row), y=history.working[row]))
+
+
 def _pool(sample: History, is_member: np.ndarray) -> Priors:
     """A flat series would teach only that variances can be zero."""
     teaches = is_member & (sample.y.reduce(np.maximum) > sample.lowest)
     rows = np.flatnonzero(teaches if teaches.any() else is_member)[:MOST_SERIES]
-    return Priors.learn([Structure.of(Series.at(sample, row)) for row in rows])
+    return Priors.learn([_structure(sample, row) for row in rows])
 
 
 def _predictive(series: Structure, priors: Priors) -> np.ndarray:

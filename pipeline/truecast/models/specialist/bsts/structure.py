@@ -15,7 +15,6 @@ import numpy as np
 from truecast.kernels import kernel
 from truecast.models.per_series import Series
 from truecast.models.specialist.regressors import known_columns, periods_of, waves
-from truecast.prepare.transform import to_working
 
 # The grid, in units of the overall scale. The level's share of it leaves the rest to the noise.
 LEVEL_SHARES = (0.003, 0.03, 0.12, 0.35, 0.7, 0.98)
@@ -40,9 +39,9 @@ class Structure:
 
     @classmethod
     def of(cls, series: Series) -> "Structure":
+        """Of a series that is on its working scale."""
         cycles = series.calendar.cycles[: len(HARMONICS)]
-        y = to_working(series.y, np.array(series.is_log))
-        y = y[-max(FEWEST_POINTS, round(MOST_TURNS * max(cycles, default=1))) :]
+        y = series.y[-max(FEWEST_POINTS, round(MOST_TURNS * max(cycles, default=1))) :]
         n, length = len(y), len(y) + series.horizon
         periods, unit = periods_of(series)[-length:], _unit(y, series.is_log)
         pooled = np.column_stack(

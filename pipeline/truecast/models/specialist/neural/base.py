@@ -22,7 +22,7 @@ from truecast.prepare.history import History
 from truecast.prepare.transform import from_working
 from truecast.tables import LEVELS
 
-BATCH_SERIES, BATCH_POINTS, LONGEST_LOOKBACK = 256, 8000, 336
+BATCH_WINDOWS, BATCH_POINTS, LONGEST_LOOKBACK = 2000, 8000, 336
 
 Estimates = dict[str, np.ndarray]
 
@@ -33,6 +33,7 @@ class Neural(Model):
     architecture: ClassVar[Any]
     covariates: ClassVar[tuple[str, ...]] = ("static", "past", "known")
     shortest_horizon: ClassVar[int] = 1
+    paths: ClassVar[int] = 1  # the windows that forecasting one series takes
     inputs: Inputs
     arguments: dict[str, Any]
     weights: dict[str, torch.Tensor]
@@ -51,19 +52,27 @@ class Neural(Model):
         return network.predict(dataset).reshape(len(dataset), -1, len(LEVELS)), {}
 
     def learn(self, sample: History) -> "Neural":
-        if not len(rows := np.flatnonzero(sample.y.lengths > 1)):
+        if sample.y.lengths.max() < 2:
             raise ValueError("no series has two values to train on")
         horizon = max(sample.horizon, self.shortest_horizon)
         trained = copy.copy(self)
         trained.arguments = _usual(sample, horizon) | self.design(horizon) | self.options
-        trained.inputs = Inputs.of(sample, trained.arguments["input_size"], self.covariates)
+        lookback = trained.arguments["input_size"]
+        trained.inputs = Inputs.of(sample, lookback, self.covariates)
+        # A window is scaled by its own past, so one with little past makes for wild targets.
+        fewest = max(min(lookback, np.median(sample.y.lengths)) // 2, 1)
+        trained.arguments.setdefault(
+            "training_data_availability_threshold", [fewest / lookback, 0.0]
+        )
+        rows = np.flatnonzero(sample.y.lengths > fewest)
         with trained._network() as network:
             network.fit(trained.inputs.dataset(sample, rows, 0))
         trained.weights = network.cpu().state_dict()
         return trained
 
     def predict(self, history: History) -> Forecast:
-        batches = np.array_split(np.arange(len(history)), -(-len(history) // BATCH_SERIES))
+        count = -(-len(history) // (BATCH_WINDOWS // self.paths))
+        batches = np.array_split(np.arange(len(history)), count)
         with self._network() as network:
             network.load_state_dict(self.weights)
             network.set_test_size(network.h)
@@ -90,19 +99,19 @@ class Neural(Model):
 
 
 def _usual(sample: History, horizon: int) -> dict[str, Any]:
-    lookback = max(2 * horizon, 2 * sample.season, 12)
+    lookback = max(3 * horizon, 2 * sample.season, 12)
     return dict(
         h=horizon,
         input_size=min(lookback, LONGEST_LOOKBACK),
         loss=MQLoss(quantiles=LEVELS.tolist()),
         scaler_type="standard",
         max_steps=500,
-        learning_rate=3e-3,
+        learning_rate=0.01,
         num_lr_decays=3,
         batch_size=int(np.clip(BATCH_POINTS / sample.y.lengths.mean(), 8, 32)),
         windows_batch_size=128,
-        valid_batch_size=BATCH_SERIES,
-        inference_windows_batch_size=BATCH_SERIES,
+        valid_batch_size=BATCH_WINDOWS,
+        inference_windows_batch_size=BATCH_WINDOWS,
         random_seed=1,
         # The rest is for Lightning's trainer.
         gradient_clip_val=1.0,

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
+import torch
 from neuralforecast import models
 from neuralforecast.losses.pytorch import DistributionLoss
 from neuralforecast.tsdataset import TimeSeriesDataset
-from scipy.stats import t as student
 
 from truecast.models.specialist.neural.base import Estimates, Neural
 from truecast.models.specialist.neural.inputs import SEASON
@@ -48,15 +48,42 @@ class InterpretableNBeats(NBeats):
 class DeepAR(Neural):
     architecture = models.DeepAR
     covariates = ("static", "known")  # it would need a past covariate's future to feed on
+    paths = 200
 
     def design(self, horizon: int) -> dict[str, Any]:
-        loss = DistributionLoss("StudentT", quantiles=[0.5], return_params=True)
-        return dict(loss=loss, h_train=horizon, lstm_hidden_size=40, windows_batch_size=64)
+        loss = _Ancestral("StudentT", quantiles=[0.5])
+        return dict(loss=loss, h_train=horizon, lstm_hidden_size=32, windows_batch_size=64)
 
     def run(self, network: Any, dataset: TimeSeriesDataset) -> tuple[np.ndarray, Estimates]:
-        """From the distribution's parameters: its draws would depend on the rest of the batch."""
-        parameters = network.predict(dataset)[:, -3:].T.reshape(3, len(dataset), -1, 1)
-        return student.ppf(LEVELS, *parameters), {}
+        """Each series is forecast many times over, and each time feeds on its own draws."""
+        count, width = len(dataset), dataset.max_size
+        windows = dataset.temporal.reshape(count, width, -1).repeat_interleave(self.paths, 0)
+        copies = TimeSeriesDataset(
+            temporal=windows.flatten(0, 1),
+            temporal_cols=dataset.temporal_cols,
+            indptr=width * np.arange(len(windows) + 1),
+            y_idx=0,
+            static=dataset.static.repeat_interleave(self.paths, 0) if self.inputs.static else None,
+            static_cols=dataset.static_cols,
+        )
+        draws = network.predict(copies)[:, 0].reshape(count, self.paths, -1)
+        return np.quantile(draws, LEVELS, axis=1).transpose(1, 2, 0), {}
+
+
+class _Ancestral(DistributionLoss):
+    """neuralforecast feeds each step's mean back, so intervals never widen. This feeds a draw."""
+
+    def sample(self, distr_args: Any, num_samples: int | None = None) -> tuple[Any, Any, Any]:
+        freedom, centre, scale = distr_args
+        # Bailey's polar method, from mirrored draws that are the same for every series.
+        radius, turn = 1 - torch.rand(2, DeepAR.paths // 2)
+        radius, turn = (
+            torch.cat(halves).repeat(len(centre) // DeepAR.paths).to(centre).view_as(centre)
+            for halves in ([radius, radius], [turn, turn + 0.5])
+        )
+        noise = (freedom * (radius ** (-2 / freedom) - 1)).sqrt() * (2 * np.pi * turn).cos()
+        self.distr_mean = centre + scale * noise
+        return None, None, centre[..., None]
 
 
 class MQRNN(Neural):
@@ -72,9 +99,7 @@ class TFT(Neural):
     architecture = models.TFT
 
     def design(self, horizon: int) -> dict[str, Any]:
-        return dict(
-            hidden_size=16, n_head=2, dropout=0.0, windows_batch_size=64, learning_rate=0.01
-        )
+        return dict(hidden_size=16, n_head=2, dropout=0.0, windows_batch_size=64)
 
     def run(self, network: Any, dataset: TimeSeriesDataset) -> tuple[np.ndarray, Estimates]:
         """Also its variable-selection weights, which sum to one in each of its three selectors."""

@@ -40,8 +40,8 @@ class PairModel(PerSeries):
         # A partner comes with its events left in, so both keep them, and none is added back.
         forecast = super().predict(replace(history, y=carried(history.panel.y)))
         assert isinstance(forecast, QuantileForecast)
-        values = forecast.values - history.lift[..., None]
-        return replace(forecast, values=values, means=forecast.mean - history.lift)
+        remove = history.effect.remove
+        return replace(forecast, values=remove(forecast.values), means=remove(forecast.mean))
 
     def fit(self, series: Series) -> Fit:
         pair = np.column_stack([series.y, series.past.get(PARTNER, series.y)])
