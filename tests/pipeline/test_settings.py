@@ -26,7 +26,9 @@ def test_lists_split_at_commas_except_column_names():
     settings = parse(
         *("f.csv", "--models", "ets, theta", "--tier-bounds", "12,24"),
         *("--id", "Region, code", "--id", "sku", "--model-options", '{"ets": {"a": 1}}'),
+        *("--limits", "auto_ets=tier_1,auto_ces=5", "--limits", "auto_arima=9"),
     )
+    assert settings.limits == {"auto_ets": "tier_1", "auto_ces": "5", "auto_arima": "9"}
     assert settings.models == ["ets", "theta"]
     assert settings.tier_bounds == [12, 24]
     assert settings.id == ["Region, code", "sku"]

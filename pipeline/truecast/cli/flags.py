@@ -2,12 +2,20 @@
 
 import json
 import tomllib
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentError,
+    ArgumentParser,
+    ArgumentTypeError,
+    BooleanOptionalAction,
+    Namespace,
+)
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from truecast.errors import InputError
-from truecast.settings import ReadSettings, Settings, help_text, value_type
+from truecast.settings import ReadSettings, Settings, anchored, help_text, value_type
 from truecast.settings.base import Section
 from truecast.settings.running import DEFAULT_WAREHOUSE
 
@@ -51,13 +59,30 @@ def _parsing(name: str) -> dict[str, Any]:
         return {"action": BooleanOptionalAction}
     if container is Literal:
         return {"metavar": "|".join(map(str, members))}
+    if kind == dict[str, str]:
+        return {"action": _Pairs, "type": _comma_separated, "metavar": "NAME=VALUE"}
     if container is dict or (container is list and get_origin(members[0]) is dict):
-        return {"type": json.loads, "metavar": "JSON"}
+        return {"type": _json, "metavar": "JSON"}
     if container is list and name in ReadSettings.model_fields:
         return {"action": "append"}  # the name of a column may hold a comma
     if container is list:
         return {"action": "extend", "type": _comma_separated, "metavar": "A,B"}
     return {"metavar": _PLACEHOLDERS.get(kind)}
+
+
+class _Pairs(Action):
+    def __call__(self, _: Any, found: Namespace, words: Any, __: Any = None) -> None:
+        if not all("=" in word for word in words):
+            raise ArgumentError(self, "expected NAME=VALUE")
+        pairs = dict(word.rsplit("=", 1) for word in words)
+        setattr(found, self.dest, getattr(found, self.dest, {}) | pairs)
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise ArgumentTypeError(f"expected JSON: {error}") from None
 
 
 def _comma_separated(text: str) -> list[str]:
@@ -71,8 +96,6 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read the settings in {path}: {error}") from None
     stored = {key.replace("-", "_"): value for key, value in written.items()}
     for name, value in stored.items():
-        if name in ("file", "warehouse") and isinstance(value, str):
-            stored[name] = str(path.parent / Path(value).expanduser())
-        elif name in Settings.model_fields and get_origin(value_type(name)) is list:
+        if name in Settings.model_fields and get_origin(value_type(name)) is list:
             stored[name] = value if isinstance(value, list) else [value]
-    return stored
+    return anchored(stored, path.parent)

@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from io import TextIOWrapper
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,6 +16,8 @@ from truecast.settings.running import DEMO_WAREHOUSE
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an id may not fit the terminal's encoding
     try:
         arguments = _parser().parse_args(words)
         arguments.command(arguments)
@@ -24,6 +27,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
         return FAILURE
     return SUCCESS
 

@@ -44,15 +44,15 @@ def run(settings: Settings) -> None:
 
 
 def _collect_garbage_seldom() -> None:
-    """The libraries load a million objects. Walking them over and over is a fifth of a small run."""
+    """Walking all that the libraries load, over and over, would be a fifth of a small run."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 
 
 def _print_alerts(console: Console, warehouse: Warehouse, run_id: str) -> None:
     alerts = warehouse.record.read("alerts", run_id)
-    # A failure is told once, as the last line, unless there is a failed delivery to add.
-    news = (pc.field("name") != "run_failed") | pc.field("delivery_error").is_valid()
+    # What ended the run is told once, as the last line, unless its delivery failed too.
+    news = (pc.field("severity") != "error") | pc.field("delivery_error").is_valid()
     if text := quality.digest(alerts.filter(news)):
         console.print(f"\n{text}")
 

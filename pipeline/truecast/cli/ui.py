@@ -1,6 +1,7 @@
 """`truecast ui`: Dagster's web server and daemon, on one warehouse."""
 
 import os
+import signal
 import socket
 import sys
 
@@ -25,6 +26,8 @@ def ui(folder: str, port: int, schedule: str | None, watch: bool) -> None:
     print(f"Dagster is starting at http://{HOST}:{port}. Press Ctrl-C to stop it.", flush=True)
     options = ["--workspace", str(home.WORKSPACE), "--host", HOST, "--port", str(port)]
     command = [sys.executable, "-m", "dagster", "dev", *options, "--log-level", "warning"]
+    # A shell's background job ignores SIGINT, and Dagster would then ignore SIGTERM as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, command, os.environ | environment)
 
 

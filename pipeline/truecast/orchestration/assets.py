@@ -68,7 +68,9 @@ def fan_out(run: CurrentRun) -> Iterator[dg.DynamicOutput[str]]:
 @dg.op
 def shard(run: CurrentRun, name: str) -> dg.Output[None]:
     with run.stage("Forecasting"):
-        run.say(f"Forecasting: shard {run.plan.shards.index(name) + 1} of {len(run.plan.shards)}")
+        run.log.info(
+            f"Forecasting: shard {run.plan.shards.index(name) + 1} of {len(run.plan.shards)}"
+        )
         return dg.Output(None, metadata=stages.forecast(run, name))
 
 

@@ -9,6 +9,7 @@ from truecast import ingest
 from truecast.errors import InputError
 from truecast.orchestration import ending, home
 from truecast.orchestration.launchpad import last_settings, run_config
+from truecast.settings import INPUT_FILES
 
 JOB = "forecast"
 MONTHLY = "0 6 1 * *"
@@ -41,7 +42,8 @@ def on_new_data() -> dg.RunRequest | dg.SkipReason:
     if not (settings := last_settings(warehouse)):
         return dg.SkipReason(_NO_RUN_YET)
     try:
-        files = ingest.source_files(settings["file"])
+        sources = filter(None, map(settings.get, INPUT_FILES))
+        files = [file for source in sources for file in ingest.source_files(source)]
         # Copying and moving can keep a file's old mtime, but never its ctime.
         changed = max(status.st_ctime for file in files for status in (file.stat(), file.lstat()))
     except (InputError, FileNotFoundError) as error:

@@ -12,3 +12,5 @@ event_log_storage:
   class: EventLog
   config:
     base_dir: {env: DAGSTER_HOME}
+python_logs:
+  python_log_level: INFO

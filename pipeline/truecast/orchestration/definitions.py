@@ -6,7 +6,7 @@ from truecast.orchestration import assets, automation, marts
 from truecast.orchestration.run import run_resource
 
 definitions = dg.Definitions(
-    assets=dg.load_assets_from_modules([assets, marts], include_specs=True),
+    assets=dg.load_assets_from_modules([assets, marts]),
     jobs=[dg.define_asset_job(automation.JOB, description="From the file to the published marts.")],
     schedules=[automation.on_schedule],
     sensors=[automation.on_new_data, automation.on_crash],

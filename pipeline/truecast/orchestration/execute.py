@@ -4,14 +4,21 @@ import logging
 from collections.abc import Callable
 
 import dagster as dg
+from dagster._core import remote_origin as origins
+from dagster._core.definitions.job_base import InMemoryJob
+from dagster._core.execution.api import execute_run
 
 from truecast.orchestration import home
 from truecast.orchestration.automation import JOB
 from truecast.orchestration.definitions import definitions
-from truecast.orchestration.launchpad import anchored, run_config
-from truecast.settings import Settings
+from truecast.orchestration.launchpad import run_config
+from truecast.settings import Settings, anchored
 from truecast.warehouse.folder import Warehouse
 
+# Where the UI has the same job. It lists and re-executes only runs that say so, which those of
+# `execute_in_process` do not.
+_LOCATION = origins.RegisteredCodeLocationOrigin("truecast")
+_ORIGIN = origins.RemoteJobOrigin(origins.RemoteRepositoryOrigin(_LOCATION, "__repository__"), JOB)
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -22,11 +29,14 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
         if not entry.is_dagster_event and entry.level >= logging.INFO:
             tell(entry.user_message, entry.level >= logging.WARNING)
 
+    given = settings.model_dump(mode="json", exclude_defaults=True)
+    given = anchored(given | {"warehouse": settings.warehouse})
     home.move_into(Warehouse(settings.warehouse))
     with dg.DagsterInstance.get() as instance:
         instance.add_event_listener(run_id, listen)
-        definitions.resolve_job_def(JOB).execute_in_process(
-            run_config(anchored(settings).model_dump(exclude_defaults=True)) | _QUIET,
-            instance,
-            run_id=run_id,
+        job = definitions.resolve_job_def(JOB)
+        config = run_config(given) | _QUIET
+        run = instance.create_run_for_job(
+            job, run_id=run_id, run_config=config, remote_job_origin=_ORIGIN
         )
+        execute_run(InMemoryJob(job), run, instance, raise_on_error=True)

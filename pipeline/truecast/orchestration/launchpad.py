@@ -2,46 +2,41 @@
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import dagster as dg
 
 from truecast import demo
 from truecast.orchestration.home import served_warehouse
-from truecast.settings import Settings, help_text, value_type
+from truecast.settings import Settings, anchored, help_text, value_type
 from truecast.settings.running import DEMO_WAREHOUSE
 from truecast.warehouse.folder import Warehouse
 
-_NO_FILE = " Leave it out to repeat the last run with any changes given here, or to run the demo."
+_NO_FILE = "Leave it blank to repeat the last run, with any changes given here, or to run the demo."
 
 
 def config_schema() -> dict[str, dg.Field]:
-    """No field has a default here, so that one left out can come from the last run."""
-    return {
+    """The fields have no defaults here, so that one left out can come from the last run."""
+    fields = {
         name: dg.Field(
             dg.Noneable(_config_type(name, value_type(name))),
             is_required=False,
-            description=help_text(name) + _NO_FILE * (name == "file"),
+            description=help_text(name),
         )
         for name in Settings.model_fields
     }
+    return fields | {"file": dg.Field(str, "", description=f"{help_text('file')} {_NO_FILE}")}
 
 
 def run_config(given: Mapping[str, Any]) -> dict[str, Any]:
     return {"resources": {"run": {"config": dict(given)}}}
 
 
-def settings_from(given: Mapping[str, Any]) -> Settings:
+def settings_from(config: Mapping[str, Any]) -> Settings:
+    given = {name: value for name, value in config.items() if value != ""}
     warehouse = Warehouse(given["warehouse"]) if given.get("warehouse") else served_warehouse()
     inherited = {} if given.get("file") else last_settings(warehouse) or _demo_settings()
-    return anchored(Settings.of({"warehouse": str(warehouse.root), **inherited, **given}))
-
-
-def anchored(settings: Settings) -> Settings:
-    """The same settings, whichever folder they are next used from."""
-    file, root = Path(settings.file).expanduser().absolute(), Warehouse(settings.warehouse).root
-    return settings.model_copy(update={"file": str(file), "warehouse": str(root)})
+    return Settings.of(anchored({"warehouse": str(warehouse.root), **inherited, **given}))
 
 
 def last_settings(warehouse: Warehouse) -> dict[str, Any]:

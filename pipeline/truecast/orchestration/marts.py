@@ -11,20 +11,13 @@ from truecast.orchestration.assets import CurrentRun, panel, shard_results
 from truecast.warehouse import dbt, publishing
 
 _NODE = "dagster_dbt/unique_id"
-_SOURCES = {"results": shard_results.key, "record": dg.AssetKey("record")}
-
-record = dg.AssetSpec(
-    _SOURCES["record"],
-    deps=[panel],
-    group_name="ingest",
-    description="Every run so far, with its checks, alerts and published forecasts.",
-)
+# The step that writes each of dbt's sources last: the gate's checks end the record so far.
+_SOURCES = {"results": shard_results.key, "record": panel.key}
 
 
 class _Translator(DagsterDbtTranslator):
     def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
-        is_source = dbt_resource_props["resource_type"] == "source"
-        if is_source:
+        if dbt_resource_props["resource_type"] == "source":
             return _SOURCES[dbt_resource_props["source_name"]]
         return dg.AssetKey(dbt_resource_props["name"])
 
@@ -44,21 +37,27 @@ def dbt_build(context: dg.AssetExecutionContext, run: CurrentRun) -> Iterator[An
     """A build is always whole, so every model is made, whichever were asked for."""
     with run.stage("Building the marts"):
         nodes = stages.build(run)
-        models = {spec.metadata[_NODE]: spec for spec in context.assets_def.specs}
-        tests = {spec.metadata[_NODE]: spec for spec in context.assets_def.check_specs}
-        for node in nodes:
-            model, test = models.get(node.unique_id), tests.get(node.unique_id)
-            if model and node.ok:
-                seconds = round(node.seconds, 2)
-                yield dg.MaterializeResult(asset_key=model.key, metadata={"seconds": seconds})
-            elif test and node.status != "skipped":
-                yield dg.AssetCheckResult(
-                    asset_key=test.asset_key,
-                    check_name=test.name,
-                    passed=node.ok,
-                    metadata={"failures": node.failures or 0},
-                )
+        yield from _events(context.assets_def, nodes, run.build.row_counts())
         publishing.require_sound(nodes)
+
+
+def _events(
+    selected: dg.AssetsDefinition, nodes: list[dbt.NodeResult], row_counts: dict[str, int]
+) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+    models = {spec.metadata[_NODE]: spec for spec in selected.specs}
+    tests = {spec.metadata[_NODE]: spec for spec in selected.check_specs}
+    for node in nodes:
+        if (model := models.get(node.unique_id)) and node.ok:
+            rows = {"dagster/row_count": row_counts[node.name]} if node.name in row_counts else {}
+            facts = {"seconds": round(node.seconds, 2), **rows}
+            yield dg.MaterializeResult(asset_key=model.key, metadata=facts)
+        elif (test := tests.get(node.unique_id)) and node.status != "skipped":
+            yield dg.AssetCheckResult(
+                asset_key=test.asset_key,
+                check_name=test.name,
+                passed=node.ok,
+                metadata={"failures": node.failures or 0},
+            )
 
 
 @dg.asset(

@@ -2,12 +2,13 @@
 
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
+from logging import Logger
 
 import dagster as dg
 
@@ -21,6 +22,7 @@ from truecast.orchestration.cluster import Cluster
 from truecast.panel import Panel
 from truecast.settings import Settings
 from truecast.warehouse import pruning
+from truecast.warehouse.build import Build
 from truecast.warehouse.files import replacing
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import RunRow
@@ -51,7 +53,7 @@ class Run:
     warehouse: Warehouse
     row: RunRow
     lineage: str
-    say: Callable[[str], None]
+    log: Logger
     checks: list[quality.CheckResult] = field(default_factory=list)
     error: BaseException | None = None
     cleanup: ExitStack = field(default_factory=ExitStack)
@@ -59,7 +61,7 @@ class Run:
     @contextmanager
     def stage(self, doing: str) -> Iterator[None]:
         """Tell whoever watches, and remember a failure for the run's end."""
-        self.say(doing)
+        self.log.info(doing)
         try:
             yield
         except BaseException as error:
@@ -88,6 +90,10 @@ class Run:
             raise InputError("The panel has not been prepared. Run all the steps.")
         return self.progress.plan
 
+    @property
+    def build(self) -> Build:
+        return self.warehouse.build(self.row.run_id)
+
     @cached_property
     def cluster(self) -> Cluster | None:
         if not self.settings.scheduler:
@@ -99,7 +105,7 @@ class Run:
     def end(self, error: BaseException | None) -> None:
         self.cleanup.close()
         warehouse, row = self.warehouse, self.row
-        if warehouse.published == warehouse.build(row.run_id):
+        if warehouse.published == self.build:
             warehouse.unfinished.unlink()
         elif not isinstance(error, Exception):  # cancelled, or only some steps were asked for
             row.status, row.message = "interrupted", UNFINISHED
@@ -146,7 +152,7 @@ def run_resource(context: dg.InitResourceContext) -> Iterator[Run]:
             settings=settings.model_dump_json(),
             version=version("truecast"),
         )
-        run = Run(settings, warehouse, row, dagster_run.root_run_id or row.run_id, log.info)
+        run = Run(settings, warehouse, row, dagster_run.root_run_id or row.run_id, log)
         try:
             ending.begin(warehouse, row)
             yield run

@@ -1,6 +1,8 @@
 """What each step of the job does, in order. Each returns facts for its asset's metadata."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,23 +19,28 @@ from truecast.warehouse.files import point
 from truecast.warehouse.identity import require_same_data_set
 
 Facts = dict[str, Any]
+_DECISIONS = ("gaps", "combined", "skipped", "dates moved")  # in the summary of a reading
+_HEADLINE = """
+    select round(columns(['mase', 'crps', 'skill', 'coverage_80']), 4)
+    from leaderboard where is_published and tier = 'all'
+"""
 
 
 def find_files(run: Run) -> Facts:
     files = ingest.source_files(run.settings.file)
-    return {
-        "source": run.settings.file,
-        "files": len(files),
-        "megabytes": round(sum(file.stat().st_size for file in files) / 1e6, 3),
-    }
+    return {"source": run.settings.file, "files": len(files), "megabytes": _megabytes(files)}
 
 
 def read(run: Run) -> ingest.Reading:
     try:
-        return ingest.read(run.settings.file, run.settings)
+        reading = ingest.read(run.settings.file, run.settings)
     except InputError as error:
         _enforce(run, [quality.schema_failure(error)])
         raise
+    for topic in _DECISIONS:
+        if topic in reading.summary:
+            run.log.warning(f"{topic.capitalize()}: {reading.summary[topic]}")
+    return reading
 
 
 def check(run: Run, reading: ingest.Reading) -> None:
@@ -86,9 +93,12 @@ def forecast(run: Run, shard: str) -> Facts:
 
 
 def gather(run: Run) -> Facts:
+    # Re-executing from a failure runs only the failed shards, and not those that never began.
+    for shard in run.plan.shards:
+        forecast(run, shard)
     point(run.warehouse.results(run.progress.fingerprint), run.plan.results)
-    size = sum(file.stat().st_size for file in run.plan.results.rglob("*.parquet"))
-    return {"shards": len(run.plan.shards), "megabytes": round(size / 1e6, 3)}
+    size = _megabytes(run.plan.results.rglob("*.parquet"))
+    return {"shards": len(run.plan.shards), "megabytes": size}
 
 
 def build(run: Run) -> list[NodeResult]:
@@ -100,12 +110,12 @@ def build(run: Run) -> list[NodeResult]:
     pruning.prune_builds(warehouse)
     run.row.status = "succeeded"  # as it will be, if anyone ever sees this build
     warehouse.record.write_run(run.row)
-    return publishing.make(warehouse, warehouse.build(run.row.run_id), results)
+    return publishing.make(warehouse, run.build, results)
 
 
 def publish(run: Run) -> tuple[Facts, list[Facts]]:
     """Also returns the rows of `drift` that are beyond chance."""
-    warehouse, made = run.warehouse, run.warehouse.build(run.row.run_id)
+    warehouse, made = run.warehouse, run.build
     if not made.database.exists():  # a re-execution that starts here
         publishing.require_sound(build(run))
     drifting = made.rows("from drift where is_drifting order by all")
@@ -115,8 +125,12 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
     publishing.publish(warehouse, made)
     pruning.prune_store(warehouse, in_hand=None)
     pruning.prune_cache(warehouse)
-    size = round(made.database.stat().st_size / 1e6, 1)
-    return {"database": str(warehouse.database), "megabytes": size}, drifting
+    facts = {"database": str(warehouse.database), "megabytes": _megabytes([made.database])}
+    return facts | next(iter(made.rows(_HEADLINE)), {}), drifting
+
+
+def _megabytes(files: Iterable[Path]) -> float:
+    return round(sum(file.stat().st_size for file in files) / 1e6, 3)
 
 
 def _enforce(run: Run, checks: list[quality.CheckResult]) -> None:

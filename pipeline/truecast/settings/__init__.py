@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Self, Union, get_args, get_origin
 
-from pydantic import ValidationError
+from pydantic import ConfigDict, ValidationError
 
 from truecast.errors import InputError
 from truecast.settings.forecasting import ForecastSettings
@@ -16,8 +17,13 @@ from truecast.settings.running import RunSettings
 __all__ = ["ForecastSettings", "QualitySettings", "ReadSettings", "RunSettings", "Settings"]
 
 
+INPUT_FILES = ("file", "future")  # the settings that name data to read
+
+
 class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):
     """Everything that a run can be told."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # as in `missing = [-999]`
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
@@ -26,6 +32,16 @@ class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):
             return cls.model_validate(given)
         except ValidationError as error:
             raise InputError(" ".join(map(_complaint, error.errors()))) from None
+
+
+def anchored(given: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
+    """With paths made absolute from `folder`, so that they mean the same anywhere."""
+    paths = {name: given.get(name) for name in (*INPUT_FILES, "warehouse")}
+    return dict(given) | {
+        name: str(folder.absolute() / Path(path).expanduser())
+        for name, path in paths.items()
+        if path and isinstance(path, str)
+    }
 
 
 def value_type(name: str) -> Any:

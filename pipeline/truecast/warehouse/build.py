@@ -43,6 +43,10 @@ class Build:
         with connect(self.database, read_only=True) as connection:
             return connection.sql(query).to_arrow_table().to_pylist()
 
+    def row_counts(self) -> dict[str, int]:
+        query = "select table_name, estimated_size from duckdb_tables() where schema_name = 'main'"
+        return {row["table_name"]: row["estimated_size"] for row in self.rows(query)}
+
     def copy_from(self, other: "Build") -> None:
         self.folder.mkdir(parents=True)
         shutil.copyfile(other.database, self.database)
