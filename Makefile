@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
 
-.PHONY: demo test
+.PHONY: demo test test-all
 
 demo: .venv/installed
 	$(BIN)/truecast demo
@@ -14,8 +14,19 @@ test: .venv/installed
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+test-all: test .venv-all/installed
+	.venv-all/bin/pytest tests/specialist
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(INSTALL) --editable ".[dev]"
+	touch $@
+
+# The extras get their own environment, so that `make test` proves the core free of them.
+# PyTorch comes through pip, which honours a machine's own settings for where to find it.
+.venv-all/installed: .venv/installed
+	$(PYTHON) -m venv .venv-all
+	.venv-all/bin/python -m pip install --quiet --constraint constraints.txt torch
+	$(subst $(BIN)/python,.venv-all/bin/python,$(INSTALL)) --editable ".[dev,all]"
 	touch $@

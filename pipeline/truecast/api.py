@@ -1,5 +1,6 @@
 """The same stages on a DataFrame, with no Dagster and no warehouse."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 from truecast.backtest.block import Block
 from truecast.backtest.learning import School
 from truecast.backtest.parallel import in_parallel
-from truecast.backtest.plan import Schedule, blocks_of
+from truecast.backtest.plan import Schedule, blocks_of, ready
 from truecast.errors import InputError
 from truecast.ingest import read_frame
 from truecast.settings import ForecastSettings, ReadSettings
@@ -29,7 +30,9 @@ def forecast(frame: pd.DataFrame, horizon: int | None = None, **settings: Any) -
         chosen = _Settings(horizon=horizon, **settings)
     except ValidationError as error:
         raise InputError(str(error)) from None
-    panel = read_frame(frame, chosen).sound_panel()
+    panel, notes = ready(read_frame(frame, chosen).sound_panel(), chosen)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
     schedule = Schedule.of(panel, chosen)
     with in_parallel(chosen, panel) as each:
         learned = School(panel, chosen).learn(schedule.end)

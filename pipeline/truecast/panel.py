@@ -51,6 +51,12 @@ class Ragged:
     def take(self, rows: np.ndarray) -> "Ragged":
         return self.cut(rows, 0, self.lengths[rows])
 
+    def padded(self, lengths: np.ndarray) -> "Ragged":
+        """Each row cut to a length, or brought up to it by repeating its last value."""
+        lasts = np.repeat(self.offsets[1:] - 1, lengths)
+        places = np.minimum(ranges(self.offsets[:-1], lengths), lasts)
+        return Ragged(self.values[places], offsets_of(lengths))
+
     def window(self, rows: np.ndarray, firsts: np.ndarray, width: int) -> np.ndarray:
         """From each of `rows`, `width` values from position `firsts` on; NaN outside the row."""
         positions = firsts[:, None] + np.arange(width)

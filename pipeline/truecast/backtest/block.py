@@ -34,8 +34,9 @@ class Block:
         is_sampled = np.isin(history.panel.hashes, learned.sampled)
 
         def work() -> Issue:
-            forecasts = learned.forecaster.team.forecast(history)
-            return issue(learned.forecaster, history, forecasts, np.flatnonzero(is_sampled))
+            view = learned.forecaster.lineup.view(history)
+            forecasts = learned.forecaster.team.forecast(view)
+            return issue(learned.forecaster, view, forecasts, np.flatnonzero(is_sampled))
 
         issued = memory(cutoff, hashlib.sha256(history.panel.hashes).hexdigest()[:24], work)
         published, *_ = yield from self.scored(issued, history, rows, cutoff)
@@ -63,8 +64,9 @@ class Block:
         settings, forecaster = self.schedule.settings, learned.forecaster
         everyone = np.arange(len(self.panel))
         history = prepare_history(self.panel, everyone, None, settings)
-        forecasts = forecaster.team.forecast(history)
-        issued = issue(forecaster, history, forecasts, everyone[:0])
+        view = forecaster.lineup.view(history)
+        forecasts = forecaster.team.forecast(view)
+        issued = issue(forecaster, view, forecasts, everyone[:0])
         published = columns_of.forecast_columns(issued.candidates[0], history, settings.tolerance)
         is_verified = published["step"] <= self.schedule.verified_steps
         yield self._table("forecasts", published | {"is_verified": is_verified})
@@ -78,13 +80,14 @@ class Block:
         whole = prepare_history(self.panel, everyone, None, unbounded)
         yield self._table("observations", columns_of.observation_columns(whole))
 
-        for name in dict.fromkeys([*settings.models, *settings.diagnose]):
-            if name in forecasts or name in learned.others.models:
-                forecast = forecasts.get(name) or learned.others.predict(name, history)
-                for table, columns in detail_columns(
-                    name, history, forecast, name in settings.diagnose
-                ):
-                    yield self._table(table, columns)
+        diagnosed, team = forecaster.lineup.diagnosed, forecaster.team
+        for name in dict.fromkeys([*filter(forecasts.get, settings.models), *diagnosed]):
+            if name not in forecasts or view is not history:  # details are of the series as given
+                forecasts[name] = (team if name in forecasts else learned.others).predict(
+                    name, history
+                )
+            for table, columns in detail_columns(name, history, forecasts[name], name in diagnosed):
+                yield self._table(table, columns)
 
     def _table(self, name: str, columns: Columns) -> tuple[str, pa.Table]:
         return name, columns_of.to_table(name, columns, self.schedule.calendar)

@@ -6,12 +6,12 @@ from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
 
 from truecast.kernels import kernel
+from truecast.models import registry
 from truecast.panel import Panel, Ragged
 from truecast.prepare.history import horizon_of
 from truecast.settings import ForecastSettings
@@ -51,7 +51,7 @@ def _code() -> str:
 
 
 def _source(import_path: str) -> bytes:
-    return Path(inspect.getfile(resolve_name(import_path))).read_bytes()
+    return Path(inspect.getfile(registry.load(import_path))).read_bytes()
 
 
 def _digest(panel: Panel, column: Ragged, until: int) -> int:

@@ -21,12 +21,6 @@ class Candidate:
     rows: np.ndarray
     outlook: Outlook
 
-    @classmethod
-    def own(cls, name: str, forecast: Forecast, history: History, rows: np.ndarray) -> "Candidate":
-        """A model's forecast with its own quantiles. `history` and `forecast` hold just `rows`."""
-        outlook = Outlook.of(history, forecast.mean, forecast.quantiles)
-        return cls(name, entry(name).interval_method, rows, outlook)
-
 
 @dataclass(frozen=True)
 class Issue:
@@ -37,18 +31,18 @@ class Issue:
 def issue(
     forecaster: Forecaster, history: History, forecasts: dict[str, Forecast], sampled: np.ndarray
 ) -> Issue:
-    """First the published forecast of every series, then the alternatives for the `sampled`."""
+    """First the published forecast of every series, then for the `sampled` its other interval
+    methods and its slow members.
+    """
     lineup, candidates, failures = forecaster.lineup, [], []
     for method, outlook in forecaster.combine(history, forecasts).items():
         rows = sampled if candidates else np.arange(len(history))
         candidates.append(Candidate(lineup.published, method, rows, outlook.take(rows)))
-    sample = history.take(sampled)
     for name, forecast in forecasts.items():
-        covered = np.flatnonzero(forecaster.team.covers(name, sample))
-        if name in lineup.compared and len(covered):
-            part = sample if len(covered) == len(sample) else sample.take(covered)
-            rows = sampled[covered]
-            candidates.append(Candidate.own(name, forecast.take(rows), part, rows))
+        if name in lineup.slow and name in lineup.compared:
+            rows = sampled[forecaster.team.covers(name, history)[sampled]]
+            outlook = Outlook.of(history, forecast.mean, forecast.quantiles).take(rows)
+            candidates.append(Candidate(name, entry(name).interval_method, rows, outlook))
         failures += [
             (name, row, reason)
             for row, reason in forecast.failures.items()

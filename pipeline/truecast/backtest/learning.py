@@ -9,7 +9,7 @@ import numpy as np
 from truecast.backtest.sampling import limits, sample_rows
 from truecast.ensemble.cases import Cases
 from truecast.ensemble.forecaster import Forecaster
-from truecast.ensemble.lineup import ENSEMBLE, Lineup
+from truecast.ensemble.lineup import Lineup
 from truecast.ensemble.team import Team
 from truecast.panel import Panel
 from truecast.prepare.history import History, horizon_of, prepare_history
@@ -27,7 +27,7 @@ class Learned:
     """What every shard needs to know at one cutoff."""
 
     forecaster: Forecaster
-    others: Team  # compared or diagnosed, but not members
+    others: Team  # compared or diagnosed. A slow member is not among them, to be fitted once
     sampled: np.ndarray  # the hashes of the series that models are compared on, in sample order
 
 
@@ -41,14 +41,10 @@ class School:
 
     def learn(self, cutoff: int) -> Learned:
         lineup = self.lineup
-        others = [
-            name
-            for name in dict.fromkeys([*lineup.compared, *self.settings.diagnose])
-            if name not in (*lineup.fast, *lineup.slow, ENSEMBLE)
-        ]
+        others = [name for name in (*lineup.compared, *lineup.diagnosed) if name not in lineup.slow]
         size = min(MOST_COMPARED, MOST_COMPARED_ROWS // self.horizon), MOST_COMPARED_POINTS
         sampled = self.panel.hashes[sample_rows(self.panel, cutoff, self.settings, size)]
-        return Learned(self.forecaster(cutoff), self.team(others, cutoff), sampled)
+        return Learned(self.forecaster(cutoff), self.team(dict.fromkeys(others), cutoff), sampled)
 
     def forecaster(self, cutoff: int) -> Forecaster:
         members = (*self.lineup.fast, *self.lineup.slow)
@@ -93,11 +89,11 @@ class School:
         members = (*self.lineup.fast, *(self.lineup.slow if slow else ()))
         within = limits(self.panel, origin, self.settings) if slow else {}
         forecasts = Team.learn(members, history, self.settings, within).forecast(history)
-        actuals = (self.panel.after(rows, origin, self.horizon) - history.lift).ravel()
+        actuals = history.effect.remove(self.panel.after(rows, origin, self.horizon)).ravel()
         cases = replace(Cases.of(history, forecasts, self.lineup), actuals=actuals)
         kept = np.random.default_rng(origin % 2**32).permutation(len(cases))[:MOST_LESSON_ROWS]
         return cases.take(np.sort(kept[np.isfinite(actuals[kept])]))
 
     def _sample(self, origin: int, size: tuple[int, int]) -> tuple[np.ndarray, History]:
         rows = sample_rows(self.panel, origin, self.settings, size, salt=origin)
-        return rows, prepare_history(self.panel, rows, origin, self.settings)
+        return rows, self.lineup.view(prepare_history(self.panel, rows, origin, self.settings))

@@ -1,8 +1,9 @@
-"""Models that are only compared: fast ones on the sample, slow ones on what their budget buys."""
+"""The leaderboard's other models: fast ones on the sample, slow ones on what a budget buys."""
 
 import numpy as np
 
 from truecast.backtest.issuing import Candidate, Issue
+from truecast.ensemble.outlook import Outlook
 from truecast.ensemble.team import Team
 from truecast.models.registry import entry
 from truecast.prepare.history import History
@@ -31,8 +32,9 @@ def compare(team: Team, sample: History, settings: ForecastSettings) -> Issue:
     candidates, failures = [], []
     for name in team.models:
         if len(rows := affordable(name, sample, team, settings)):
-            history = sample.take(rows)
+            history = sample if len(rows) == len(sample) else sample.take(rows)
             forecast = team.predict(name, history)
-            candidates.append(Candidate.own(name, forecast, history, rows))
+            outlook = Outlook.of(history, forecast.mean, forecast.quantiles)
+            candidates.append(Candidate(name, entry(name).interval_method, rows, outlook))
             failures += [(name, int(rows[row]), why) for row, why in forecast.failures.items()]
     return Issue(candidates, failures)

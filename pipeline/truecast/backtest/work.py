@@ -19,7 +19,7 @@ from truecast.backtest.block import Block, Tables
 from truecast.backtest.fingerprint import fingerprint
 from truecast.backtest.learning import Learned, School
 from truecast.backtest.parallel import in_parallel
-from truecast.backtest.plan import Schedule, blocks_of
+from truecast.backtest.plan import Schedule, blocks_of, ready
 from truecast.backtest.rows import to_table
 from truecast.backtest.store import atomically, load_panel, remembered, save_panel
 from truecast.ensemble.lineup import Lineup
@@ -37,6 +37,7 @@ BLOCKS_A_SHARD = 16
 
 @dataclass(frozen=True)
 class Plan(Schedule):
+    notes: list[str]  # for the user
     folder: Path
     cache: Path
     keys: dict[int, str]  # by cutoff, the fingerprint of all that shapes its forecasts
@@ -63,6 +64,7 @@ class Plan(Schedule):
 def prepare(
     panel: Panel, settings: ForecastSettings, folder: Path, cache: Path, shards: int | None = None
 ) -> Plan:
+    panel, notes = ready(panel, settings)
     schedule = Schedule.of(panel, settings)
     save_panel(panel, folder / "series.arrow")
     blocks = blocks_of(panel, schedule)
@@ -70,6 +72,7 @@ def prepare(
     groups = np.array_split(np.arange(len(blocks)), count)
     return Plan(
         **vars(schedule),
+        notes=notes,
         folder=folder,
         cache=cache,
         keys={c: fingerprint(panel, settings, c) for c in (*schedule.cutoffs, schedule.end)},

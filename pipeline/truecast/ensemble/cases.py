@@ -29,7 +29,7 @@ class Cases(Drafts):
 
     @classmethod
     def of(cls, history: History, forecasts: dict[str, Forecast], lineup: Lineup) -> "Cases":
-        core = [forecasts[name] for name in lineup.core or lineup.slow]
+        core = [forecasts[name] for name in lineup.averaged(history.panel.calendar)]
         fast = [forecasts[name] for name in lineup.fast] or core
         frame = Frame.around(core, history)
         fixed = frame.restore(SHAPE) if lineup.published == ENSEMBLE else core[0].quantiles
@@ -41,7 +41,7 @@ class Cases(Drafts):
         def each_step(per_series: np.ndarray) -> np.ndarray:
             return np.repeat(per_series, history.horizon)
 
-        count = history.lift.size
+        count = len(history) * history.horizon
         return cls(
             series=each_step(history.panel.hashes),
             origins=each_step(history.panel.ends),

@@ -13,7 +13,7 @@ from truecast.ensemble.network import BATCH, Examples, Network
 
 FOLDS = 4
 FEWEST_SERIES, FEWEST_ROWS = 12, 2000
-EPOCHS, FEWEST_STEPS, MOST_STEPS = 4, 150, 1000
+EPOCHS, FEWEST_STEPS, MOST_STEPS = 3, 150, 700
 PRIOR_SERIES = 10  # the networks' say is series / (series + this); the rest is the fixed one's
 
 
@@ -60,9 +60,16 @@ def _folds(cases: Cases) -> np.ndarray:
 
 def _examples(past: Cases, features: np.ndarray) -> Examples:
     frame = past.frame
-    # An error matters as MASE would count it, though no row may outweigh many others.
-    weights = np.nan_to_num(past.units * np.where(past.is_log, past.medians, 1) / past.scales)
-    weights = np.clip(weights / np.median(weights[weights > 0]), 0.2, 4) ** 0.5
+    # An error matters more the more that MASE makes of it, and a little more in a large series.
+    sizes = past.units * np.where(past.is_log, past.medians, 1)
+    weights = _relative(sizes / past.scales, 5) ** 0.5 * _relative(sizes, 20) ** 0.15
     floors = np.where(past.is_log, -np.inf, frame.distance(past.floors))
-    targets, floors = np.arcsinh([frame.distance(past.actuals), floors]).astype(np.float32)
-    return Examples(features, targets, floors, weights.astype(np.float32))
+    goals = [np.arcsinh(frame.distance(past.actuals)), np.arcsinh(floors), weights]
+    return Examples(features, np.column_stack(goals).astype(np.float32))
+
+
+def _relative(values: np.ndarray, most: float) -> np.ndarray:
+    """To their median, and within a factor of it, so that no row outweighs many others."""
+    usable = values > 0
+    typical = np.median(values[usable]) if usable.any() else 1.0
+    return np.where(usable, np.clip(values / typical, 1 / most, most), 1.0)

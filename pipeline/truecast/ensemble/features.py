@@ -4,10 +4,14 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from truecast.ensemble.frame import Frame
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
+
+CATEGORY_BITS = 6
+SPREADS_SHOWN = 5  # of the first members
 
 
 def describe(history: History, frame: Frame, forecasts: list[Forecast]) -> np.ndarray:
@@ -15,8 +19,9 @@ def describe(history: History, frame: Frame, forecasts: list[Forecast]) -> np.nd
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         columns = [
             *map(frame.distance, _landmarks(history, forecasts)),
-            *_errors(history, frame, forecasts[0]),
-            *_traits(history, frame),
+            *_errors(history, frame, forecasts),
+            *_traits(history),
+            *_covariates(history),
         ]
         features = np.empty((len(columns), *frame.centre.shape), np.float32)
         for feature, column in zip(features, columns, strict=True):
@@ -59,9 +64,9 @@ def _earlier_turns(history: History, cycle: int) -> Iterator[np.ndarray]:
             yield np.where(history.is_log[:, None], then * now / before, then + now - before)
 
 
-def _errors(history: History, frame: Frame, lead: Forecast) -> Iterator[np.ndarray]:
+def _errors(history: History, frame: Frame, forecasts: list[Forecast]) -> Iterator[np.ndarray]:
     """The first member's latest errors, and how large errors and changes have been, in units."""
-    span = max(history.season, 4)
+    lead, span = forecasts[0], max(history.season, 4)
     unit = frame.unit * np.where(frame.is_log, np.exp(frame.centre), 1)
     recent = history.y.tail(3 * span + 1)
     sizes = [np.abs(np.diff(recent)), np.abs(recent[:, span:] - recent[:, :-span])]
@@ -76,12 +81,12 @@ def _errors(history: History, frame: Frame, lead: Forecast) -> Iterator[np.ndarr
     for size in sizes:
         yield np.log(np.nanmean(size, axis=1, keepdims=True) / unit + 0.01)
         yield np.log(np.nanmean(size[:, -span:], axis=1, keepdims=True) / unit + 0.01)
-    yield np.log(lead.spread / unit + 0.01)
+    yield from (np.log(forecast.spread / unit + 0.01) for forecast in forecasts[:SPREADS_SHOWN])
     yield np.log(frame.unit / frame.unit[:, :1])
     yield np.log(unit / np.abs(history.y.tail(span)).mean(axis=1, keepdims=True))
 
 
-def _traits(history: History, frame: Frame) -> Iterator[np.ndarray]:
+def _traits(history: History) -> Iterator[np.ndarray]:
     steps, span = np.arange(1, history.horizon + 1), max(history.season, 4)
     yield np.log(steps)
     yield steps / history.horizon
@@ -89,7 +94,7 @@ def _traits(history: History, frame: Frame) -> Iterator[np.ndarray]:
     zeros = y.tail(2 * span) == 0
     spikes = y.with_values(y.values != history.calm.values)
     for trait in (
-        np.log(history.ages),
+        np.log(np.minimum(history.ages, 2 * span)),  # past that, age would only tell the date
         history.is_log,
         tests.seasonal_strength,
         tests.adf_statistic,
@@ -100,3 +105,23 @@ def _traits(history: History, frame: Frame) -> Iterator[np.ndarray]:
         10 * spikes.reduce(np.add) / y.lengths,
     ):
         yield trait[:, None]
+
+
+def _covariates(history: History) -> Iterator[np.ndarray]:
+    """Each against its own recent past, so that series can share what it means."""
+    panel, span, rows = history.panel, max(history.season, 4), np.arange(len(history))
+    for name, column in (panel.known | panel.past).items():
+        values = column.window(rows, history.y.lengths - 2 * span, 2 * span + history.horizon)
+        before = values[:, : 2 * span]
+        usual, size = np.nanmean(before, axis=1), np.nanstd(values, axis=1)
+        values = (values - usual[:, None]) / size[:, None]
+        yield values[:, [2 * span - 1]]
+        if name in panel.known:
+            yield values[:, 2 * span :]
+            yield values[:, span + np.arange(history.horizon) % span]
+    for labels in panel.static.values():
+        if labels.dtype.kind == "f":
+            yield labels[:, None]
+        else:  # a category is told by a few bits of its hash
+            codes = pd.util.hash_array(labels.astype(object))[:, None]
+            yield from (codes >> np.uint64(bit) & np.uint64(1) for bit in range(CATEGORY_BITS))

@@ -52,7 +52,7 @@ class Forecaster:
         sources = [forecasts[name] for name in (*lineup.core, *lineup.slow)]
         outlooks = {}
         for name, method in self.methods.items():
-            quantiles = method.quantiles(drafts, sources).reshape(*history.lift.shape, -1)
+            quantiles = method.quantiles(drafts, sources).reshape(*history.shape, -1)
             is_blend = lineup.published == ENSEMBLE
             mean = _blended_mean(history, quantiles, forecasts) if is_blend else sources[0].mean
             outlooks[name] = Outlook.of(history, mean, quantiles)

@@ -10,7 +10,8 @@ from truecast.tables import LEVELS, MEDIAN
 WIDTH = 64
 BATCH = 512
 LEARNING_RATE = 4e-3
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.5
+NOISE, DROPOUT = 0.25, 0.15  # on the features: the past is a small sample of futures
 CHUNK = 1024  # rows a matrix product: a fixed shape keeps a row's result apart from its neighbours
 
 _LEVELS = LEVELS.astype(np.float32)
@@ -28,12 +29,8 @@ _GAPS = np.linalg.solve(_ADD_UP.T, np.arcsinh(0.85 * SHAPE)).astype(np.float32)
 
 @dataclass(frozen=True)
 class Examples:
-    """Targets and floors are the arcsinh of a distance in the frame."""
-
     features: np.ndarray
-    targets: np.ndarray
-    floors: np.ndarray
-    weights: np.ndarray
+    goals: np.ndarray  # the actual and the floor, each as arcsinh of its distance, and a weight
 
 
 class Network:
@@ -62,8 +59,14 @@ class Network:
         """AdamW, with a learning rate that falls to zero."""
         gradient, momentum, variance = np.zeros((3, len(self.parameters)), np.float32)
         layers, gradients = self._split(self.parameters), self._split(gradient)
+        # Drawing anew for each batch would cost as much as the step: slide along one draw.
+        shape = (8 * BATCH, examples.features.shape[1])
+        noise = NOISE * self.rng.standard_normal(shape, np.float32)
+        kept = (self.rng.random(shape) >= DROPOUT) / np.float32(1 - DROPOUT)
         for step, batch in enumerate(self.rng.choice(rows, (steps, BATCH)), start=1):
-            _backward(layers, gradients, examples, batch)
+            draw = slice(first := step * 37 % (7 * BATCH), first + BATCH)
+            features = examples.features[batch] * kept[draw] + noise[draw]
+            _backward(layers, gradients, features, examples.goals[batch])
             momentum += 0.1 * (gradient - momentum)
             variance += 0.01 * (gradient**2 - variance)
             rate = LEARNING_RATE * min(step / 20, 1) * (1 - step / steps)
@@ -87,13 +90,12 @@ def _forward(layers: list[np.ndarray], x: np.ndarray) -> tuple[np.ndarray, ...]:
 
 
 def _backward(
-    layers: list[np.ndarray], gradients: list[np.ndarray], examples: Examples, batch: np.ndarray
+    layers: list[np.ndarray], gradients: list[np.ndarray], x: np.ndarray, goals: np.ndarray
 ) -> None:
-    x = examples.features[batch]
-    targets, floors = examples.targets[batch, None], examples.floors[batch, None]
+    targets, floors, weights = goals.T[..., None]
     first, second, parts = _forward(layers, x)
     quantiles = parts @ _ADD_UP
-    slopes = ((quantiles > targets) - _LEVELS) * examples.weights[batch, None]
+    slopes = ((quantiles > targets) - _LEVELS) * weights
     slopes *= (quantiles > floors) | (targets > floors)  # below the floor is as good as on it
     parts[:, MEDIAN] = 1
     at_output = (slopes @ _ADD_UP.T) * parts

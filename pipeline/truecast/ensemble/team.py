@@ -1,7 +1,7 @@
 """Models that have learned at one origin, run so that no series can sink them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from truecast.errors import InputError
 from truecast.models import registry
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, QuantileForecast
+from truecast.panel import Ragged
 from truecast.prepare.history import History
 from truecast.settings import ForecastSettings
-from truecast.tables import LEVELS
+from truecast.tables import LEVELS, MEDIAN
 
 FALLBACK = "theta"
 OUTSIDE_LIMIT = "the series is outside the limit set for this model"
@@ -56,7 +57,7 @@ class _Failed(Model):
 
     def predict(self, history: History) -> Forecast:
         return QuantileForecast(
-            values=np.full((*history.lift.shape, len(LEVELS)), np.nan),
+            values=np.full((*history.shape, len(LEVELS)), np.nan),
             failures=dict.fromkeys(range(len(history)), self.reason),
         )
 
@@ -80,7 +81,23 @@ def _within(model: Model, history: History, covered: np.ndarray) -> Forecast:
     quantiles[rows], means[rows] = part.quantiles, part.mean
     failures = dict.fromkeys(np.flatnonzero(~covered).tolist(), OUTSIDE_LIMIT)
     failures |= {int(rows[row]): reason for row, reason in part.failures.items()}
-    return QuantileForecast(values=quantiles, means=means, failures=failures)
+
+    def scatter(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+        whole = np.full(len(places), np.nan)
+        whole[places] = values
+        return whole
+
+    def path(part: Ragged) -> Ragged:
+        return history.y.with_values(scatter(part.values, history.y.spread(covered)))
+
+    return QuantileForecast(
+        values=quantiles,
+        means=means,
+        failures=failures,
+        residuals=None if part.residuals is None else path(part.residuals),
+        estimates={name: scatter(values, covered) for name, values in part.estimates.items()},
+        components={name: path(values) for name, values in part.components.items()},
+    )
 
 
 def _mend(forecast: Forecast, history: History, broken: np.ndarray) -> Forecast:
@@ -88,11 +105,14 @@ def _mend(forecast: Forecast, history: History, broken: np.ndarray) -> Forecast:
     quantiles, means = forecast.quantiles.copy(), forecast.mean.copy()
     quantiles[broken], means[broken] = fallback.quantiles, fallback.mean
     reasons = dict.fromkeys(broken.tolist(), "its forecast was not finite") | forecast.failures
-    mended = QuantileForecast(values=quantiles, means=means, failures=reasons)
-    return replace(
-        mended,
+    return QuantileForecast(
+        values=quantiles,
+        means=means,
+        failures=reasons,
         residuals=forecast.residuals,
         estimates=forecast.estimates,
         components=forecast.components,
-        views=[np.where(np.isfinite(view), view, mended.median) for view in forecast.views],
+        views=[
+            np.where(np.isfinite(view), view, quantiles[..., MEDIAN]) for view in forecast.views
+        ],
     )

@@ -44,15 +44,11 @@ class Forecast(ABC):
     @abstractmethod
     def mean(self) -> np.ndarray: ...
 
-    @abstractmethod
-    def take(self, rows: np.ndarray) -> "Forecast":
-        """Just the forecast itself, for some of the series."""
-
     @property
     def median(self) -> np.ndarray:
         return self.quantiles[..., MEDIAN]
 
-    @property
+    @cached_property
     def spread(self) -> np.ndarray:
         """About one standard deviation, in the series' own units."""
         return spread_of(self.quantiles)
@@ -73,9 +69,6 @@ class QuantileForecast(Forecast):
     def mean(self) -> np.ndarray:
         return mean_of(self.values) if self.means is None else self.means
 
-    def take(self, rows: np.ndarray) -> Forecast:
-        return QuantileForecast(values=self.values[rows], means=self.mean[rows])
-
 
 @dataclass(frozen=True, kw_only=True)
 class LinearForecast(Forecast):
@@ -89,15 +82,6 @@ class LinearForecast(Forecast):
     impulse: np.ndarray  # how much of a shock is left 0, 1, ... steps later
     is_log: np.ndarray  # whether `centre` and `residuals` are logs
     gain: np.ndarray | float = 1.0  # by step, where errors grow with a level or a season
-
-    def take(self, rows: np.ndarray) -> Forecast:
-        return LinearForecast(
-            residuals=self.residuals.take(rows),
-            centre=self.centre[rows],
-            impulse=self.impulse[rows],
-            is_log=self.is_log[rows],
-            gain=np.broadcast_to(self.gain, self.centre.shape)[rows],
-        )
 
     @cached_property
     def sd(self) -> np.ndarray:
@@ -119,7 +103,7 @@ class LinearForecast(Forecast):
     def median(self) -> np.ndarray:
         return from_working(self.centre, self.is_log[:, None])
 
-    @property
+    @cached_property
     def spread(self) -> np.ndarray:
         return self.sd * np.where(self.is_log[:, None], self.median, 1)
 

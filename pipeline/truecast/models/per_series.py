@@ -21,6 +21,7 @@ class Series:
     """One series of a history."""
 
     y: np.ndarray
+    is_filled: np.ndarray
     start: int
     calendar: Calendar
     horizon: int
@@ -33,11 +34,12 @@ class Series:
         panel, y = history.panel, history.y[row]
         return cls(
             y=y,
+            is_filled=np.isnan(panel.y[row]),
             start=int(panel.starts[row]),
             calendar=panel.calendar,
             horizon=history.horizon,
             is_log=bool(history.is_log[row]),
-            known={name: x[row][: len(y) + history.horizon] for name, x in panel.known.items()},
+            known={name: x[row] for name, x in panel.known.items()},
             past={name: x[row] for name, x in panel.past.items()},
         )
 

@@ -1,5 +1,7 @@
 """Every model by name."""
 
+import sys
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -23,8 +25,10 @@ def is_fast(name: str) -> bool:
     return entry(name).cost is None
 
 
-def create(name: str, options: dict[str, Any]) -> Model:
+def load(name: str) -> type[Model]:
     listed = entry(name)
+    if ":" in name and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # a user's module may lie beside their data
     try:
         model_class = resolve_name(listed.path)
     except (ImportError, AttributeError, ValueError) as error:
@@ -32,10 +36,14 @@ def create(name: str, options: dict[str, Any]) -> Model:
             command = f'pip install ".[{listed.extra}]"'
             raise InputError(f"{name} needs an extra. In the checkout, run: {command}") from error
         raise InputError(f"The model {name} cannot be imported: {error}") from error
+    if not (isinstance(model_class, type) and issubclass(model_class, Model)):
+        raise InputError(f"{name} must be a subclass of truecast.models.base.Model.")
+    return model_class
+
+
+def create(name: str, options: dict[str, Any]) -> Model:
+    model_class = load(name)
     try:
-        model = model_class(**listed.options | options)
+        return model_class(**entry(name).options | options)
     except (TypeError, ValueError) as error:
         raise InputError(f"The options of {name} are wrong: {error}") from error
-    if not isinstance(model, Model):
-        raise InputError(f"{name} must be a subclass of truecast.models.base.Model.")
-    return model

@@ -52,20 +52,21 @@ def _fill(y: np.ndarray, season: int) -> None:
 @kernel
 def _find_gaps(y: np.ndarray) -> list[tuple[int, int]]:
     gaps, first = [], 0
-    for t in range(1, len(y)):
-        if np.isnan(y[t]) and not np.isnan(y[t - 1]):
-            first = t
-        elif np.isnan(y[t - 1]) and not np.isnan(y[t]):
-            gaps.append((first, t))
+    for t in range(len(y)):
+        if not np.isnan(y[t]):
+            first = t + 1
+        elif t + 1 == len(y) or not np.isnan(y[t + 1]):
+            gaps.append((first, t + 1))
     return gaps
 
 
 @kernel
 def _interpolate(y: np.ndarray, gaps: list[tuple[int, int]]) -> np.ndarray:
     for first, stop in gaps:
-        slope = (y[stop] - y[first - 1]) / (stop - first + 1)
+        left = y[first - 1] if first else y[stop]  # an event can leave a gap at either end
+        right = y[stop] if stop < len(y) else left
         for t in range(first, stop):
-            y[t] = y[t - 1] + slope
+            y[t] = left + (right - left) * (t - first + 1) / (stop - first + 1)
     return y
 
 

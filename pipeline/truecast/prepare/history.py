@@ -1,18 +1,24 @@
 """What a model is shown: series as they stood at a cutoff, made ready to forecast."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from pkgutil import resolve_name
 
 import numpy as np
 
 from truecast.calendar import Calendar
 from truecast.panel import Panel, Ragged
 from truecast.prepare import profile
-from truecast.prepare.gaps import fill_gaps
+from truecast.prepare.events import Effect, is_event, smooth_events
 from truecast.prepare.spikes import smooth_spikes
 from truecast.prepare.stationarity import Stationarity
 from truecast.prepare.transform import prefers_log, to_working
 from truecast.settings import ForecastSettings
+
+_GAP_FILLERS = {
+    "ridge": "truecast.prepare.gaps:fill_gaps",
+    "kalman": "truecast.prepare.kalman:fill_gaps",
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,7 @@ class History:
 
     panel: Panel  # as given, gaps and all
     y: Ragged  # with gaps filled and listed events smoothed out
-    lift: np.ndarray  # by step: what was taken out of `y`, to be added back to its forecast
+    effect: Effect  # what was taken out of `y`, to be put back into its forecast
     tiers: np.ndarray
     ages: np.ndarray  # periods since the first value, even where `y` holds fewer
 
@@ -33,14 +39,19 @@ class History:
             self,
             panel=self.panel.take(rows),
             y=self.y.take(rows),
-            lift=self.lift[rows],
+            effect=self.effect.take(rows),
             tiers=self.tiers[rows],
             ages=self.ages[rows],
         )
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """Of a forecast: series by steps."""
+        return self.effect.lift.shape
+
+    @property
     def horizon(self) -> int:
-        return self.lift.shape[1]
+        return self.shape[1]
 
     @property
     def season(self) -> int:
@@ -109,10 +120,15 @@ def prepare_history(
     while (in_gap := np.isnan(panel.values_at(rows, starts))).any():
         starts = starts + in_gap
     seen = panel.between(rows, starts, ends)
+    fill = partial(resolve_name(_GAP_FILLERS[settings.gap_filler]), season=panel.calendar.season)
+    y, effect = smooth_events(seen, horizon, settings.event_effects, fill)
+    known = {
+        name: x.padded(y.lengths + horizon) for name, x in seen.known.items() if not is_event(name)
+    }
     return History(
-        panel=seen,
-        y=fill_gaps(seen.y, panel.calendar.season),
-        lift=np.zeros((len(rows), horizon)),
+        panel=replace(seen, known=known),
+        y=y,
+        effect=effect,
         tiers=profile.assign_tiers(panel, rows, ages, settings.tier_bounds),
         ages=ages,
     )

@@ -13,7 +13,7 @@ SEASON_SHARE = 1e-3
 
 def fill_gaps(y: Ragged, season: int) -> Ragged:
     filled = y.with_values(y.values.copy())
-    for row in np.flatnonzero(np.isnan(y.reduce(np.add))):
+    for row in np.flatnonzero(np.isnan(y.reduce(np.add))).tolist():
         gaps = np.isnan(y[row])
         filled[row][gaps] = _smoothed(y[row], season)[gaps]
     return filled
@@ -22,7 +22,7 @@ def fill_gaps(y: Ragged, season: int) -> Ragged:
 def _smoothed(y: np.ndarray, season: int) -> np.ndarray:
     low, high = np.nanmin(y), np.nanmax(y)
     if low == high or np.isfinite(y).sum() < 3:
-        return np.linspace(y[0], y[-1], len(y))
+        return np.interp(np.arange(len(y)), np.flatnonzero(np.isfinite(y)), y[np.isfinite(y)])
     z = np.log(y) if low > 0 else y
     centre, unit = np.nanmean(z), np.nanstd(z)
     harmonics = min(season // 2, MOST_HARMONICS) if np.isfinite(y).sum() >= 2 * season else 0

@@ -35,6 +35,10 @@ class ForecastSettings(Section):
     """How the published quantiles are made."""
     compare_intervals: list[IntervalMethod] = []
     """More interval methods to put on the leaderboard and in the reliability tables."""
+    gap_filler: Literal["ridge", "kalman"] = "ridge"
+    """How gaps are filled: by ridge from both sides, or by a structural model's smoother."""
+    event_effects: dict[str, str] = {}
+    """By event, an effect such as +30% or -120 to use in place of the measured one."""
     tier_bounds: list[int] = []
     """The lengths of history at which tier_2, tier_3 and so on begin."""
     tolerance: float = Field(0.2, gt=0)

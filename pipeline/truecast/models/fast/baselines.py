@@ -29,7 +29,7 @@ class Drift(Model):
         slopes = (y.tail(1) - y.values[y.offsets[:-1], None]) / spans
         return LinearForecast(
             centre=y.tail(1) + slopes * steps,
-            impulse=np.ones_like(history.lift),
+            impulse=np.ones(history.shape),
             gain=np.sqrt(1 + steps / spans),  # the slope is itself an estimate
             residuals=y.with_values(_changes(y, np.ones(len(y), int)) - y.spread(slopes[:, 0])),
             is_log=np.zeros(len(y), bool),
@@ -45,7 +45,7 @@ class MovingAverage(Model):
         recent = y.tail(min(window, y.lengths.max()))
         last = recent[:, -1:]
         level = last + np.nanmean(recent - last, axis=1, keepdims=True)
-        impulse = np.full_like(history.lift, 1 / window)
+        impulse = np.full(history.shape, 1 / window)
         impulse[:, 0] = 1
         return LinearForecast(
             centre=np.repeat(level, history.horizon, axis=1),

@@ -15,7 +15,8 @@ from truecast.prepare.seasonality import repeated, seasonal_pattern
 TRENDS = {"N": NONE, "A": ADDITIVE, "D": DAMPED}
 SEASONS = {"N": NONE, "A": ADDITIVE, "M": MULTIPLICATIVE}
 ALL_FORMS = tuple(trend + season for season in SEASONS for trend in TRENDS)
-SOFTENING = 0.15  # Akaike weights would use 0.5, and put too much trust in the winner
+SOFTENING = 0.1  # Akaike weights would use 0.5, and put too much trust in the winner
+INDEX_COST = 0.6  # in parameters: a shrunken seasonal index is less than a free one
 
 
 class Ets(Model):
@@ -112,9 +113,9 @@ def _fit(
                 continue
             kind = NONE  # only seasonal forms were asked for, and there is no season to fit
         start = _initial_state(adjusted, pattern, trend)
-        parameters, loss = search(lean, weights, start, trend, kind)
+        parameters, loss = search(lean, weights, start, (trend, kind), season)
         paths[k], impulses[k] = run(z, start, parameters, kind, horizon)
-        count = 3 + 2 * (trend != NONE) + (trend == DAMPED) + len(pattern) * (kind != NONE)
+        count = 3 + 2 * (trend != NONE) + (trend == DAMPED) + INDEX_COST * (len(pattern) - 1)
         scores[k] = n * np.log(loss + 1e-12) + 2 * count * n / max(n - count - 1, 0.5)
 
     averages = np.empty((4, n + horizon))

@@ -18,7 +18,7 @@ class Intermittent(Model):
     def predict(self, history: History) -> Forecast:
         y = history.calm
         quantiles, means = _fit_each(y.values, y.offsets)
-        shape = history.lift.shape
+        shape = history.shape
         return QuantileForecast(
             values=np.broadcast_to(quantiles[:, None], (*shape, len(LEVELS))),
             means=np.broadcast_to(means[:, None], shape),

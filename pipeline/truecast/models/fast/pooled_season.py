@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from truecast.models.base import Model
-from truecast.models.fast.multi_seasonal import cycle_profiles, smooth_adjusted, without_profiles
+from truecast.models.fast.cycles import cycle_profiles, without_profiles
+from truecast.models.fast.multi_seasonal import smooth_adjusted
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
 
@@ -28,7 +29,7 @@ class PooledSeason(Model):
         return PooledSeason(shared)
 
     def predict(self, history: History) -> Forecast:
-        y, ahead = history.working, np.zeros_like(history.lift)
+        y, ahead = history.working, np.zeros(history.shape)
         for cycle, swing in self.shared.items():
             profiles = _turn(_levels(history)[:, None] * swing, history.panel.ends + 1, cycle)
             y, future = without_profiles(y, profiles, cycle, history.horizon)

@@ -19,7 +19,7 @@ _ALPHA, _BETA, _GAMMA, _PHI, _LEVEL, _SLOPE, _LOSS, _SEASONS = range(8)
 
 @kernel
 def search(
-    y: np.ndarray, weights: np.ndarray, start: np.ndarray, trend: int, seasonality: int
+    y: np.ndarray, weights: np.ndarray, start: np.ndarray, form: tuple[int, int], season: int
 ) -> tuple[np.ndarray, float]:
     """The alpha, beta, gamma and phi with the least weighted squared error, and that error.
 
@@ -33,8 +33,8 @@ def search(
             for j in range(LANES):
                 point = best[k] + width * (_POINTS[k, turn * LANES + j] - 0.5)
                 points[k, j] = min(max(point, 0.0), 1.0)
-        _set_lanes(lanes, points, start, trend, seasonality)
-        _filter_lanes(lanes, y, weights, seasonality)
+        _set_lanes(lanes, points, start, form, season)
+        _filter_lanes(lanes, y, weights, form[1])
         for j in range(LANES):
             if lanes[_LOSS * LANES + j] < lowest or turn + j == 0:
                 lowest = lanes[_LOSS * LANES + j] if lanes[_LOSS * LANES + j] >= 0 else np.inf
@@ -46,13 +46,16 @@ def search(
 
 @kernel
 def _set_lanes(
-    lanes: np.ndarray, points: np.ndarray, start: np.ndarray, trend: int, seasonality: int
+    lanes: np.ndarray, points: np.ndarray, start: np.ndarray, form: tuple[int, int], season: int
 ) -> None:
+    trend, seasonality = form
+    top_beta = min(0.5, 1.2 / season) * (trend != NONE)  # the finer the data, the slower a slope
     for j in range(LANES):
-        alpha = 0.01 + 0.99 * points[0, j] * (0.4 + 0.6 * points[0, j])
+        alpha = 0.04 + 0.96 * points[0, j] * (0.4 + 0.6 * points[0, j])
         lanes[_ALPHA * LANES + j] = alpha
-        lanes[_BETA * LANES + j] = 0.5 * alpha * points[1, j] ** 3 * (trend != NONE)
-        lanes[_GAMMA * LANES + j] = 0.8 * (1 - alpha) * points[2, j] ** 2 * (seasonality != NONE)
+        lanes[_BETA * LANES + j] = top_beta * alpha * points[1, j] ** 3
+        gamma = (1 - alpha) * (0.08 + 0.6 * points[2, j] ** 2)
+        lanes[_GAMMA * LANES + j] = gamma * (seasonality != NONE)
         lanes[_PHI * LANES + j] = 0.8 + 0.18 * points[3, j] if trend == DAMPED else 1.0
         lanes[_LEVEL * LANES + j], lanes[_SLOPE * LANES + j] = start[0], start[1]
         lanes[_LOSS * LANES + j] = 0

@@ -9,6 +9,8 @@ from truecast.models.forecast import Forecast, LinearForecast
 from truecast.prepare.history import History
 from truecast.prepare.seasonality import repeated, seasonal_pattern
 
+_SIMPLE = (NONE, NONE)
+
 
 class Theta(Model):
     def predict(self, history: History) -> Forecast:
@@ -53,6 +55,6 @@ def _smooth_with_drift(y: np.ndarray, horizon: int) -> tuple[np.ndarray, np.ndar
     size = np.abs(z).max()
     z /= size if size > 0 else 1.0
     start = np.array([(z[0] + z[:4].mean()) / 2, 0.0, 0.0])
-    parameters, _ = search(z.astype(np.float32), np.ones(len(z), np.float32), start, NONE, NONE)
+    parameters, _ = search(z.astype(np.float32), np.ones(len(z), np.float32), start, _SIMPLE, 1)
     path, impulse = run(z, start, parameters, NONE, horizon)
     return path * size + drift, impulse

@@ -1,0 +1,106 @@
+"""Covariates: dropping those that say nothing, and netting the known ones out of a history."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from truecast.kernels import factorise, kernel
+from truecast.panel import Panel, Ragged
+from truecast.prepare.events import Effect, is_event
+from truecast.prepare.history import History
+from truecast.prepare.seasonality import centred_average, repeated
+from truecast.prepare.transform import from_working, to_working
+
+SERIES_CHECKED = 2000
+BENDS = (0.25, 0.5, 0.75)  # quantiles at which the response to a covariate may change slope
+POINTS_TO_BEND = 300
+SCEPTICISM = 4.0  # the squared t at which a coefficient keeps half of its size
+
+
+def drop_redundant(panel: Panel) -> tuple[Panel, list[str]]:
+    """Without the covariates that are constant, or a linear function of those named before."""
+    notes = {name: "constant" for name, x in panel.static.items() if len(set(x.tolist())) == 1}
+    columns = {name: x for name, x in (panel.known | panel.past).items() if not is_event(name)}
+    if columns:
+        rows = np.argsort(panel.hashes)[:SERIES_CHECKED]
+        table = np.array([x.cut(rows, 0, panel.y.lengths[rows]).values for x in columns.values()])
+        is_flat = np.ptp(table, axis=1) == 0
+        factor = factorise(np.vstack([table - table.mean(axis=1, keepdims=True), table[0]]), 0.0)
+        for k, (name, x) in enumerate(columns.items()):
+            if is_flat[k] and np.ptp(x.values) == 0:
+                notes[name] = "constant"
+            elif not is_flat[k] and factor[k, k] == 0:
+                notes[name] = "collinear with the others"
+    kept = {
+        kind: {name: x for name, x in getattr(panel, kind).items() if name not in notes}
+        for kind in ("static", "past", "known")
+    }
+    dropped = [f"The covariate {name!r} is dropped: it is {why}." for name, why in notes.items()]
+    return replace(panel, **kept), dropped  # type: ignore[arg-type]
+
+
+def net_of_covariates(history: History) -> History:
+    """Each series less what its known covariates explain, which its effect then adds back."""
+    known, y, horizon = history.panel.known, history.y, history.horizon
+    if not known:
+        return history
+    is_log = history.is_log
+    working = to_working(y.values, y.spread(is_log))
+    ahead = np.zeros((len(history), horizon))
+    cycles = [round(cycle) for cycle in history.panel.calendar.cycles if cycle % 1 == 0]
+    for row in np.flatnonzero(~history.is_sparse):
+        series = working[y.offsets[row] : y.offsets[row + 1]]
+        terms = _terms([x[row][: len(series) + horizon] for x in known.values()], len(series))
+        cycle = max((cycle for cycle in cycles if 3 * cycle <= len(series)), default=1)
+        explained = _explain(series, terms, cycle)
+        series -= explained[:-horizon]
+        ahead[row] = explained[-horizon:]
+    effect = Effect(np.exp(ahead * is_log[:, None]), ahead * ~is_log[:, None])
+    net = Ragged(from_working(working, y.spread(is_log)), y.offsets)
+    return replace(history, y=net, effect=effect.then(history.effect))
+
+
+def _terms(columns: list[np.ndarray], length: int) -> np.ndarray:
+    """The covariates, held near the range that they were seen in, and their bends."""
+    terms = []
+    for x in columns:
+        seen = x[:length]
+        margin = np.ptp(seen) / 2
+        terms.append(x := x.clip(seen.min() - margin, seen.max() + margin))
+        if length >= POINTS_TO_BEND and len(np.unique(seen)) > 20:
+            terms += [np.maximum(x - knot, 0) for knot in np.quantile(seen, BENDS)]
+    return np.array(terms)
+
+
+def _explain(y: np.ndarray, terms: np.ndarray, cycle: int) -> np.ndarray:
+    """The terms' effect over the history and horizon, judged apart from trend and season."""
+    n = len(y)
+    if n < 12:
+        return np.zeros(terms.shape[1])
+    terms = terms - terms[:, :n].mean(axis=1, keepdims=True)
+    swings = np.array([_swings(np.ascontiguousarray(x[:n]), cycle) for x in terms])
+    target, sizes = _swings(y, cycle), np.linalg.norm(swings, axis=1)
+    varies = sizes > 0.05 * np.linalg.norm(terms[:, :n], axis=1)  # not just the season again
+    x = swings[varies] / sizes[varies, None]
+    inverse = np.linalg.inv(x @ x.T + np.eye(len(x)) * 3 / n)
+    fitted = inverse @ x @ target
+    residuals = target - fitted @ x
+    noise = residuals @ residuals / max(n - cycle - len(x), n / 4)
+    if not len(x) or noise == 0:
+        return fitted / sizes[varies] @ terms[varies]
+    # Neighbouring errors are alike, so they are fewer witnesses than they seem.
+    memory = np.clip(residuals[1:] @ residuals[:-1] / (residuals @ residuals), 0, 0.8)
+    noise *= (1 + memory) / (1 - memory)
+    for _ in range(5):  # each term gets the penalty that its own evidence earns
+        penalties = SCEPTICISM * noise / (fitted**2 + noise * np.diag(inverse))
+        inverse = np.linalg.inv(x @ x.T + np.diag(penalties))
+        fitted = inverse @ x @ target
+    return fitted / sizes[varies] @ terms[varies]
+
+
+@kernel
+def _swings(x: np.ndarray, cycle: int) -> np.ndarray:
+    """What is left without the local level and the mean of each point in the cycle."""
+    rest = x - centred_average(x, max(cycle, 7))
+    means = np.array([rest[phase::cycle].mean() for phase in range(cycle)])
+    return rest - repeated(means, len(x))
