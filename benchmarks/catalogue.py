@@ -6,6 +6,7 @@ With --write, the rows of the models measured replace theirs in docs/models.md.
 """
 
 import re
+import sys
 import time
 from argparse import ArgumentParser
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from truecast.calendar import Calendar
 from truecast.ensemble.outlook import Outlook
 from truecast.ensemble.team import Team
+from truecast.errors import InputError
 from truecast.models.registry import MODELS
 from truecast.panel import Panel, Ragged, offsets_of
 from truecast.prepare.history import History, prepare_history
@@ -117,8 +119,12 @@ def main() -> None:
     arguments, trials = parser.parse_args(), [Trial.of(kind) for kind in KINDS]
     print(HEADER, end="")
     for name in arguments.names:
-        with threadpool_limits(1):
-            row = measure(name, trials)
+        try:
+            with threadpool_limits(1):
+                row = measure(name, trials)
+        except InputError as error:  # such as an extra that is not installed
+            print(error, file=sys.stderr)
+            continue
         print(row, end="", flush=True)
         if arguments.write:
             write({name: row})

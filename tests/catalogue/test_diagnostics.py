@@ -1,6 +1,9 @@
 from collections import defaultdict
 
+import duckdb
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import statsmodels.api as sm
 from scipy import stats
@@ -8,6 +11,9 @@ from statsmodels.stats.diagnostic import acorr_breusch_godfrey, acorr_ljungbox
 from tests.catalogue.support import MONTHLY, arma, history_of, noise, predict
 
 from truecast.backtest.details import detail_columns
+from truecast.backtest.rows import to_table
+from truecast.warehouse import dbt
+from truecast.warehouse.load import load
 
 
 def details(name, history, is_diagnosed=True, **options):
@@ -78,3 +84,28 @@ def test_nothing_is_tested_unless_asked():
     found = details("regression", history_of([noise(50)]), is_diagnosed=False)
     assert "coef:intercept" in found
     assert not {"ljung_box", "residual", "leverage"} & set(found)
+
+
+@pytest.mark.parametrize("level", [0, 100])  # an additive season, and a multiplicative one
+def test_auto_theta_s_residuals_hold_neither_its_season_nor_its_start(level):
+    y = level + 10 * np.sin(2 * np.pi * np.arange(125) / 12) + noise(125)
+    found = details("auto_theta", history_of([y], MONTHLY))
+    assert found["residual_sd"] == pytest.approx(1, abs=0.25)
+
+
+def test_the_tests_reach_sql(tmp_path):
+    history = history_of([arma(120, [0.7]), noise(120, 1)])
+    tables = [
+        to_table(table, columns, history.panel.calendar)
+        for name in ("regression", "ar")
+        for table, columns in detail_columns(name, history, predict(name, history), name != "ar")
+        if table == "estimates"
+    ]
+    (tmp_path / "estimates").mkdir()
+    pq.write_table(pa.concat_tables(tables), tmp_path / "estimates" / "part.parquet")
+    load(database := tmp_path / "truecast.duckdb", tmp_path, tmp_path / "record")
+    assert all(node.ok for node in dbt.build(database))
+    with duckdb.connect(database, read_only=True) as connection:
+        query = "select model, ljung_box_df, is_autocorrelated, durbin_watson < 1 from diagnostics"
+        rows = connection.sql(query).fetchall()
+    assert rows == [("regression", 10, True, True), ("regression", 10, False, False)]

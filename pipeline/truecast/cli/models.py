@@ -7,8 +7,8 @@ from rich.text import Text
 from truecast.models.base import Entry
 from truecast.models.registry import MODELS
 
-_NOTE = """\
-Cost is rough milliseconds to fit 100 monthly points. Fast models take well under one.
+_NOTE = """
+Cost is rough milliseconds to fit 100 monthly points; a fast model takes under 1.
 Publish models with --models a,b, or only rank them with --compare a,b.
 Name a model of your own as module:Class."""
 
@@ -21,7 +21,8 @@ def models() -> None:
     for name, entry in MODELS.items():
         table.add_row(name, "fast" if entry.cost is None else f"{entry.cost:,g}", _suits(entry))
     console = Console(highlight=False)
-    console.print(table, "", _NOTE)
+    console.print(table)
+    console.print(_NOTE)
 
 
 def _suits(entry: Entry) -> Text:

@@ -109,7 +109,8 @@ class Autoregression(Method):
     def _direct(self, z: np.ndarray, lags: int, recursive: np.ndarray) -> np.ndarray:
         """A regression of its own for each step that the history gives enough examples of."""
         x, centre = self._terms(lag_matrix(z, lags)), recursive.copy()
-        for step in range(min(len(centre), len(x) - POINTS_A_TERM * x.shape[1])):
+        enough = max(2 * POINTS_A_TERM * x.shape[1], len(x) // 2)
+        for step in range(min(len(centre), len(x) - enough)):
             centre[step] = x[-1] @ _least_squares(x[: -step - 1], z[lags + step :])[0]
         return centre
 

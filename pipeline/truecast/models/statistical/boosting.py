@@ -79,7 +79,7 @@ class _Boosted(Model):
         learned = np.column_stack([each.predict(features, num_threads=1) for each in self.boosters])
         quantiles = examples.unscaled(np.sort(learned) @ _TO_ALL_LEVELS)
         return QuantileForecast(
-            values=quantiles.reshape(*history.lift.shape, -1), residuals=self._residuals(history)
+            values=quantiles.reshape(*history.shape, -1), residuals=self._residuals(history)
         )
 
     def _residuals(self, history: History) -> Ragged:

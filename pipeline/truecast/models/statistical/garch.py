@@ -1,7 +1,9 @@
 """Noise whose size clusters in time, by the arch package."""
 
+from typing import Any
+
 import numpy as np
-from arch.univariate import GARCH, ConstantMean, StudentsT
+from arch.univariate import GARCH, StudentsT, ZeroMean
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from truecast.models.per_series import Fit, Series
@@ -30,13 +32,16 @@ class Garch(Method):
         centre, unit = stationary.z.mean(), stationary.z.std()
         if unit <= 1e-9 * np.abs(series.y).max():
             return certain(stationary.restore(np.full(series.horizon, centre)))
-        model = ConstantMean(
+        # The mean is held fixed: on tied values, the optimiser can carry it far away.
+        model: Any = ZeroMean(
             (stationary.z - centre) / unit,
             volatility=GARCH(p=self.p, q=self.q),
             distribution=StudentsT(),
             rescale=False,
         )
         fitted = model.fit(disp="off", show_warning=False)
+        if fitted.convergence_flag:
+            raise ValueError(f"the fit did not converge: {fitted.optimization_result.message}")
         named = fitted.params.copy()
         shocks = shocks_of(
             lambda levels: model.distribution.ppf(levels, [named["nu"]]), series.horizon
@@ -44,8 +49,8 @@ class Garch(Method):
         outlook = fitted.forecast(
             horizon=series.horizon, method="simulation", simulations=PATHS, rng=lambda _: shocks
         )
-        named["mu"], named["omega"] = centre + unit * named["mu"], unit**2 * named["omega"]
-        paths = stationary.restore(named["mu"] + unit * outlook.simulations.residuals[-1])
+        named["mu"], named["omega"] = centre, unit**2 * named["omega"]
+        paths = stationary.restore(centre + unit * outlook.simulations.residuals[-1])
         return Fit(
             quantiles=path_quantiles(paths),
             mean=paths.mean(axis=0),

@@ -11,6 +11,7 @@ from truecast.models.statistical.parts.method import certain, labelled
 WIDTHS = [20, 40, 60, 80, 90, 95]
 _COLUMNS = [*(f"lo-{width}" for width in WIDTHS[::-1]), "mean", *(f"hi-{n}" for n in WIDTHS)]
 _ETS_PARAMETERS = ("alpha", "beta", "gamma", "phi")  # the starting states follow them
+_THETA_START = 3
 
 
 def quantiles_of(result: dict[str, np.ndarray]) -> np.ndarray:
@@ -32,9 +33,21 @@ class StatsForecastModel(PerSeries):
         return Fit(
             quantiles=quantiles_of(result),
             mean=np.asarray(result["mean"]),
-            residuals=series.y - model.predict_in_sample()["fitted"],
+            residuals=_theta_residuals(model.model_)
+            if self.name == "AutoTheta"
+            else series.y - model.predict_in_sample()["fitted"],
             estimates=labelled("coef", named),
         )
 
     def _model(self, season: int) -> Any:
         return getattr(models, self.name)(**{"season_length": season} | self.options)
+
+
+def _theta_residuals(fitted: dict[str, Any]) -> np.ndarray:
+    """statsforecast adds an additive season to them, and the first few only show its start."""
+    residuals = fitted["residuals"]
+    if fitted.get("decomposition_type") == "additive":
+        residuals = (
+            residuals - np.resize(fitted["seas_forecast"]["mean"][::-1], len(residuals))[::-1]
+        )
+    return residuals[_THETA_START:]

@@ -74,7 +74,7 @@ class Regression(Method):
 
     def _multipliers(self, series: Series, ols: RegressionResults) -> dict[str, float]:
         """The effect of a lasting unit rise in a covariate: so far at each lag, and in all."""
-        multipliers = {}
+        multipliers: dict[str, float] = {}
         for name in (*series.known, *series.past):
             first = 0 if name in series.known else series.horizon
             lags = [terms.lag_name(name, first + lag) for lag in range(self.lags + 1)]

@@ -1,6 +1,7 @@
 """A level, a slope, seasons and the effects of known covariates, tracked by a Kalman filter."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,13 @@ from truecast.prepare.history import History
 
 AS_GIVEN = "y"
 UNINFORMED = 1e3  # a forecast variance that only the filter's vague start can give
-# Where the search starts, as shares of the variance of the changes.
+TRENDS = {"none": "llevel", "fixed": "lldtrend", "changing": "lltrend"}
+# Where the search for each variance starts, as a share of that of the changes.
 NOISE, LEVEL, SLOPE, SEASON = 0.3, 0.1, 1e-3, 1e-3
 
 
 class Structural(Method):
-    slope: bool = True
+    slope: Literal["none", "fixed", "changing"] = "fixed"
     periods: Periods = None
     harmonics: terms.Harmonics = None
 
@@ -42,28 +44,29 @@ class Structural(Method):
         harmonics = terms.harmonics_of(periods_of(series, self.periods), self.harmonics)
         model = UnobservedComponents(
             z,
-            level="lltrend" if self.slope else "llevel",
+            level=TRENDS[self.slope],
             freq_seasonal=[{"period": p, "harmonics": k} for p, k in harmonics.items()],
             exog=seen if seen.size else None,
             mle_regression=False,  # as states, they cost the optimiser nothing
         )
-        start = [NOISE, LEVEL, *[SLOPE] * self.slope, *[SEASON] * len(harmonics)]
-        fitted = model.fit(start, disp=False, cov_type="none", maxiter=30, factr=1e11)
+        start = {"noise": NOISE, "level": LEVEL}
+        start |= {"slope": SLOPE} if self.slope == "changing" else {}
+        start |= {f"season_{period:.4g}": SEASON for period in harmonics}
+        fitted = model.fit([*start.values()], disp=False, cov_type="none", maxiter=30, factr=1e11)
         outlook = fitted.get_forecast(series.horizon, exog=future if seen.size else None)
         is_informed = fitted.forecasts_error_cov[0, 0] < UNINFORMED
         last = slice(model.k_states - len(scales), None)
         effects = pd.Series(fitted.filtered_state[last, -1], scales.index)
         errors = np.sqrt(np.diag(fitted.filtered_state_cov[last, last, -1]))
         seasons = zip(harmonics, fitted.freq_seasonal or [], strict=True)
-        names = ["noise", "level", *["slope"] * self.slope, *(f"season_{p:.4g}" for p in harmonics)]
         return Fit(
             quantiles=centre + unit * normal_quantiles(outlook.predicted_mean, outlook.se_mean),
             residuals=np.where(is_informed, fitted.resid * unit, np.nan),
-            estimates=labelled("variance", dict(zip(names, fitted.params * unit**2, strict=True)))
+            estimates=labelled("variance", dict(zip(start, fitted.params * unit**2, strict=True)))
             | labelled("coef", effects * unit / scales)
             | labelled("std_error", errors * unit / scales),
             components={"level": centre + unit * fitted.level.smoothed}
-            | ({"slope": unit * fitted.trend.smoothed} if self.slope else {})
+            | ({"slope": unit * fitted.trend.smoothed} if model.trend else {})
             | labelled("season", {f"{p:.4g}": unit * part.smoothed for p, part in seasons})
             | labelled("effect", x.iloc[:n] / scales * effects * unit),
         )

@@ -45,7 +45,7 @@ class Chain:
 
     @property
     def estimates(self) -> dict[str, float]:
-        named = {}
+        named: dict[str, float] = {}
         for k, slopes in enumerate(self.slopes):
             own = {"coef:intercept": self.intercepts[k], "sd": self.sds[k]}
             own |= {f"coef:y[t-{lag}]": slope for lag, slope in enumerate(slopes, 1)}
