@@ -85,6 +85,21 @@ def test_the_sensor_alerts_on_a_killed_run(warehouse, second_file, monkeypatch):
     ]
 
 
+def test_ctrl_c_is_not_a_failure(warehouse, second_file, monkeypatch):
+    def interrupted(plan):
+        try:
+            signal.raise_signal(signal.SIGINT)
+        finally:
+            raise RuntimeError("a library trips as it tidies up")
+
+    monkeypatch.setattr(work, "learn", interrupted)
+    outcome = run(second_file, warehouse)
+    assert (outcome.status, outcome.err) == (1, "Interrupted.\n")
+    record = Warehouse(warehouse).record
+    assert [row.status for row in record.runs] == ["succeeded", "interrupted"]
+    assert "run_failed" not in record.read("alerts")["name"].to_pylist()
+
+
 def test_a_disk_with_no_room_for_the_build(warehouse, second_file, clean_second_results):
     before = results(warehouse)
     room = (warehouse / "truecast.duckdb").stat().st_size // 2
@@ -101,14 +116,14 @@ def test_a_disk_with_no_room_for_the_build(warehouse, second_file, clean_second_
 def test_a_shard_that_throws_is_reexecuted_without_the_finished_ones(
     warehouse, second_file, clean_second_results, monkeypatch
 ):
-    def break_the_third(plan, shard, forecast=work.forecast_shard):
-        if shard == plan.shards[2]:
+    def break_the_second(plan, shard, forecast=work.forecast_shard):
+        if shard == plan.shards[1]:
             raise ZeroDivisionError("a bad shard")
         return forecast(plan, shard)
 
     before = results(warehouse)
     with monkeypatch.context() as patch:
-        patch.setattr(work, "forecast_shard", break_the_third)
+        patch.setattr(work, "forecast_shard", break_the_second)
         outcome = run(second_file, warehouse, *SHARDS)
     assert (outcome.status, outcome.err) == (1, "The run failed. ZeroDivisionError: a bad shard\n")
     assert_same_results(results(warehouse), before)
@@ -119,7 +134,7 @@ def test_a_shard_that_throws_is_reexecuted_without_the_finished_ones(
         job = dg.reconstructable(forecast_job)
         with dg.execute_job(job, instance, reexecution_options=options) as again:
             steps = [event.step_key for event in again.get_step_success_events()]
-    assert "shard_results.shard[3]" in steps
+    assert "shard_results.shard[2]" in steps
     assert "shard_results.shard[1]" not in steps
     assert "panel" not in steps
     assert statuses(warehouse) == ["succeeded", "failed", "succeeded"]

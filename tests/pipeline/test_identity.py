@@ -38,7 +38,7 @@ def test_a_later_delivery_is_taken(new):
 @pytest.mark.parametrize(
     ("new", "old", "reason"),
     [
-        (ALL[ALL.unique_id.isin(NAMES[20:])], OLD, "knows 0 of its 20 series"),
+        (ALL[ALL.unique_id.isin(NAMES[20:])], OLD, "0 series in common"),
         (OLD[OLD.ds.dt.month % 3 == 1], OLD, "frequency differs"),
         (OLD.assign(y=OLD.y.to_numpy()[::-1]), OLD, "other histories"),
         (ONE.assign(ds=ONE.ds - pd.DateOffset(years=60)), ONE, "other histories"),

@@ -19,7 +19,7 @@ Try next:
 def demo(warehouse: str) -> None:
     print(f"{sample.ABOUT}\n", flush=True)
     file = sample.write_sample(Path(warehouse).expanduser())
-    run(Settings(file=str(file), warehouse=warehouse))
+    run(Settings.of({"file": str(file), "warehouse": warehouse}))
     # Under `make demo` the environment is not active, so the bare name would not be found.
     truecast = "truecast" if shutil.which("truecast") else shlex.quote(sys.argv[0])
     print(_NEXT.format(truecast=truecast, where=f"--warehouse {shlex.quote(warehouse)}"))

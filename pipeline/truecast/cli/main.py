@@ -91,7 +91,9 @@ def _parser() -> ArgumentParser:
         subparser.set_defaults(command=command)
         return subparser
 
-    add_settings(add(_run), RunSettings, ForecastSettings, ReadSettings, QualitySettings)
+    run = add(_run)
+    run.usage = "truecast run FILE [options]"
+    add_settings(run, RunSettings, ForecastSettings, ReadSettings, QualitySettings)
 
     inspect = add(_inspect)
     inspect.add_argument("--out", type=Path, help="Also write the tidy table to this Parquet file.")

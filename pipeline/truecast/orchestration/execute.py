@@ -26,8 +26,8 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
     """Raises what ended the run. `tell` hears what it is doing, and whether that is a warning."""
 
     def listen(entry: dg.EventLogEntry) -> None:
-        if not entry.is_dagster_event and entry.level >= logging.INFO:
-            tell(entry.user_message, entry.level >= logging.WARNING)
+        if not entry.is_dagster_event and entry.level in (logging.INFO, logging.WARNING):
+            tell(entry.user_message, entry.level == logging.WARNING)
 
     given = settings.model_dump(mode="json", exclude_defaults=True)
     given = anchored(given | {"warehouse": settings.warehouse})
@@ -39,4 +39,7 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
         run = instance.create_run_for_job(
             job, run_id=run_id, run_config=config, remote_job_origin=_ORIGIN
         )
-        execute_run(InMemoryJob(job), run, instance, raise_on_error=True)
+        try:
+            execute_run(InMemoryJob(job), run, instance, raise_on_error=True)
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
 from logging import Logger
+from typing import Any
 
 import dagster as dg
 
@@ -43,7 +44,7 @@ class Progress:
     settings: Settings
     checks: list[quality.CheckResult]
     fingerprint: str
-    facts: dict[str, object]  # columns of `runs`
+    facts: dict[str, Any]  # columns of `runs`
     plan: Plan | None = None
 
 
@@ -65,6 +66,8 @@ class Run:
         try:
             yield
         except BaseException as error:
+            if interruption := _interruption_behind(error):
+                raise interruption from None
             self.error = self.error or error
             raise
 
@@ -127,9 +130,17 @@ class Run:
             self.row,
             source=self.settings.file,
             settings=self.settings.model_dump_json(),
-            **{"fingerprint": progress.fingerprint, **progress.facts},
+            fingerprint=progress.fingerprint,
+            **progress.facts,
         )
         return progress
+
+
+def _interruption_behind(error: BaseException | None) -> BaseException | None:
+    """Ctrl-C can make a library fail as it tidies up, which is no failure of the run."""
+    while isinstance(error, Exception):
+        error = error.__context__
+    return error if isinstance(error, dg.DagsterExecutionInterruptedError) else None
 
 
 @dg.resource(config_schema=launchpad.config_schema(), description="The settings of the run.")

@@ -14,17 +14,17 @@ class RunSettings(Section):
 
     file: str = Field(min_length=1)
     """The file, folder or glob that holds the series."""
-    warehouse: str = Field(DEFAULT_WAREHOUSE, min_length=1)
+    warehouse: str = Field(default=DEFAULT_WAREHOUSE, min_length=1)
     """The folder that holds truecast.duckdb."""
-    shards: int | None = Field(None, ge=1, le=MAX_SHARDS)
+    shards: int | None = Field(default=None, ge=1, le=MAX_SHARDS)
     """How many shards to forecast in. It changes no result."""
     scheduler: str | None = None
     """The address of a Dask scheduler whose workers share the warehouse folder."""
-    retention: int | None = Field(None, ge=1)
+    retention: int | None = Field(default=None, ge=1)
     """Keep published forecasts for this many days. By default they are kept for good."""
-    overage_cost: float | None = Field(None, gt=0, allow_inf_nan=False)
+    overage_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The cost of a unit too many, from which the best quantities follow."""
-    underage_cost: float | None = Field(None, gt=0, allow_inf_nan=False)
+    underage_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The cost of a unit too few."""
 
     @model_validator(mode="after")

@@ -27,7 +27,7 @@ def _difference(new: Panel, old: Panel) -> str | None:
     old_rows = pd.Index(old.ids).get_indexer(new.ids)
     shared = np.flatnonzero(old_rows >= 0)
     if len(shared) < ENOUGH * min(len(new), len(old)):
-        return f"the warehouse knows {len(shared):,} of its {len(new):,} series"
+        return f"the two have {len(shared):,} series in common"
     # Ids such as 1, 2, 3 or a lone `y` are shared by many data sets.
     sample = shared[:: -(-len(shared) // SAMPLE)]
     if np.mean([_alike(new, row, old, old_rows[row]) for row in sample]) < ENOUGH:
