@@ -8,9 +8,10 @@ import numpy as np
 
 from truecast.backtest.sampling import limits, sample_rows
 from truecast.ensemble.cases import Cases
-from truecast.ensemble.forecaster import Forecaster
+from truecast.ensemble.forecaster import Forecaster, TrackRecord
 from truecast.ensemble.lineup import Lineup
 from truecast.ensemble.team import Team
+from truecast.intervals import Drafts
 from truecast.panel import Panel
 from truecast.prepare.history import History, horizon_of, prepare_history
 from truecast.settings import ForecastSettings
@@ -39,20 +40,22 @@ class School:
         self.horizon = horizon_of(panel.calendar, settings)
         self.lesson = cache(self._lesson)
 
-    def learn(self, cutoff: int) -> Learned:
+    def learn(self, cutoff: int, live: Drafts | None = None) -> Learned:
         lineup = self.lineup
         others = [name for name in (*lineup.compared, *lineup.diagnosed) if name not in lineup.slow]
         size = min(MOST_COMPARED, MOST_COMPARED_ROWS // self.horizon), MOST_COMPARED_POINTS
         sampled = self.panel.hashes[sample_rows(self.panel, cutoff, self.settings, size)]
-        return Learned(self.forecaster(cutoff), self.team(dict.fromkeys(others), cutoff), sampled)
+        return Learned(
+            self.forecaster(cutoff, live), self.team(dict.fromkeys(others), cutoff), sampled
+        )
 
-    def forecaster(self, cutoff: int) -> Forecaster:
+    def forecaster(self, cutoff: int, live: Drafts | None = None) -> Forecaster:
         members = (*self.lineup.fast, *self.lineup.slow)
         team = self.team(members, cutoff)
         training = checking = self._known(cutoff, self.origins(cutoff), slow=False)
         if self.lineup.slow:
             checking = self._known(cutoff, self._slow_origins(cutoff), slow=True)
-        return Forecaster.learn(self.settings, team, training, checking)
+        return Forecaster.learn(self.settings, team, TrackRecord(training, checking, live))
 
     def team(self, names: Iterable[str], cutoff: int) -> Team:
         sample = self._sample(cutoff, TEAM_SAMPLE)[1]

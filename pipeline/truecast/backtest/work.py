@@ -18,6 +18,7 @@ from truecast.backtest import rivals
 from truecast.backtest.block import Block, Tables
 from truecast.backtest.fingerprint import fingerprint
 from truecast.backtest.learning import Learned, School
+from truecast.backtest.live import live_errors
 from truecast.backtest.parallel import in_parallel
 from truecast.backtest.plan import Schedule, blocks_of, ready
 from truecast.backtest.rows import to_table
@@ -80,12 +81,15 @@ def prepare(
     )
 
 
-def learn(plan: Plan) -> dict[str, int | str]:
+def learn(plan: Plan, published: Path | None = None) -> dict[str, int | str]:
+    """`published` is the folder of forecasts that earlier runs published."""
     school, lineup = School(plan.panel(), plan.settings), Lineup.of(plan.settings)
+    live = live_errors(school.panel, plan.end, plan.settings, published)
     reused = sum(any(plan.cache.glob(f"{plan.keys[c]}-learned.*")) for c in plan.cutoffs)
 
     def at(cutoff: int) -> Learned:
-        return plan.remember(cutoff, "learned", partial(school.learn, cutoff))
+        feedback = live if cutoff == plan.end else None
+        return plan.remember(cutoff, "learned", partial(school.learn, cutoff, feedback))
 
     with in_parallel(plan.settings, school.panel) as each:
         learned = dict(zip(plan.keys, each(at, plan.keys), strict=True))

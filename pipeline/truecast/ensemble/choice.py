@@ -1,6 +1,6 @@
 """Whether a single member has been clearly better than the combination in a tier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,14 +27,14 @@ def choose(past: Cases, members: tuple[str, ...]) -> dict[str, Choice]:
     return {str(tier): _choose(past, past.tiers == tier, members) for tier in np.unique(past.tiers)}
 
 
-def apply_choices(cases: Cases, choices: dict[str, Choice], members: tuple[str, ...]) -> np.ndarray:
-    """The quantiles, moved to the chosen member's median in the tiers that have one."""
+def apply_choices(cases: Cases, choices: dict[str, Choice], members: tuple[str, ...]) -> Cases:
+    """With quantiles moved to the chosen member's median in the tiers that have one."""
     quantiles = cases.quantiles
     for tier, choice in choices.items():
         if choice.model != ENSEMBLE:
             shift = cases.members[:, members.index(choice.model)] - cases.medians
             quantiles = quantiles + (shift * (cases.tiers == tier))[:, None]
-    return quantiles
+    return replace(cases, quantiles=quantiles)
 
 
 def _choose(past: Cases, rows: np.ndarray, members: tuple[str, ...]) -> Choice:

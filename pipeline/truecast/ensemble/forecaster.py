@@ -10,12 +10,21 @@ from truecast.ensemble.combiner import Combiner
 from truecast.ensemble.lineup import ENSEMBLE, Lineup
 from truecast.ensemble.outlook import Outlook
 from truecast.ensemble.team import Team
-from truecast.intervals import IntervalMethod, fit_method
+from truecast.intervals import Drafts, IntervalMethod, fit_method
 from truecast.models.forecast import Forecast, mean_of
 from truecast.prepare.history import History
 from truecast.settings import ForecastSettings
 
 MOST_FAST_VOTES = 2  # the fast members together count as this many slow ones at most
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    """Forecasts from earlier origins, with the outcomes that were known by the cutoff."""
+
+    training: Cases  # for the combiner
+    checking: Cases  # for choice and calibration: the same, unless there are slow members
+    live: Drafts | None = None  # as they were published
 
 
 @dataclass(frozen=True)
@@ -27,19 +36,16 @@ class Forecaster:
     methods: dict[str, IntervalMethod] = field(default_factory=dict)
 
     @classmethod
-    def learn(
-        cls, settings: ForecastSettings, team: Team, training: Cases, checking: Cases
-    ) -> "Forecaster":
-        """Both sets of cases come from earlier origins; only `checking` needs the slow members."""
+    def learn(cls, settings: ForecastSettings, team: Team, record: TrackRecord) -> "Forecaster":
         lineup = Lineup.of(settings)
-        combiner = Combiner.learn(training) if len(lineup.fast) > 1 else Combiner()
+        combiner = Combiner.learn(record.training) if len(lineup.fast) > 1 else Combiner()
         forecaster = cls(settings, team, combiner)
-        if lineup.published == ENSEMBLE and lineup.fast:
-            choices = choose(forecaster._draft(checking, held_out=True), lineup.fast)
-            forecaster = replace(forecaster, choices=choices)
-        past = forecaster._draft(checking, held_out=True)
+        past = forecaster._draft(record.checking, held_out=True)
+        choices = choose(past, lineup.fast) if lineup.published == ENSEMBLE and lineup.fast else {}
+        past = apply_choices(past, choices, lineup.fast)
         names = dict.fromkeys([settings.interval_method, *settings.compare_intervals])
-        return replace(forecaster, methods={name: fit_method(name, past) for name in names})
+        methods = {name: fit_method(name, past, record.live) for name in names}
+        return replace(forecaster, choices=choices, methods=methods)
 
     @property
     def lineup(self) -> Lineup:
@@ -65,8 +71,7 @@ class Forecaster:
             votes = min(len(lineup.core), MOST_FAST_VOTES) + np.isfinite(cases.slow).sum(axis=1)
             pulls = np.nansum(cases.slow - quantiles[:, None], axis=1)
             quantiles = quantiles + pulls / np.maximum(votes, 1)
-        cases = replace(cases, quantiles=quantiles)
-        return replace(cases, quantiles=apply_choices(cases, self.choices, lineup.fast))
+        return apply_choices(replace(cases, quantiles=quantiles), self.choices, lineup.fast)
 
 
 def _blended_mean(

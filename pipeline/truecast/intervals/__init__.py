@@ -14,5 +14,6 @@ _METHODS = {
 }
 
 
-def fit_method(name: str, past: Drafts) -> IntervalMethod:
-    return resolve_name(f"{__name__}.{_METHODS[name]}")(past)
+def fit_method(name: str, past: Drafts, live: Drafts | None = None) -> IntervalMethod:
+    method = resolve_name(f"{__name__}.{_METHODS[name]}")
+    return method(past, live) if name == "aci" else method(past)

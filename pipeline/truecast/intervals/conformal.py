@@ -39,9 +39,9 @@ class SplitConformal(IntervalMethod):
         medians = drafts.medians[:, None]
         return medians + stretch * (drafts.quantiles - medians)
 
-    def thresholds(self, scores: np.ndarray, origins: np.ndarray) -> np.ndarray:
-        """The score that each interval must reach to."""
-        return conformal_quantiles(np.sort(scores, axis=0), COVERAGES)
+    def thresholds(self, past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
+        """The score that each interval must reach to, judging by the rows in `pool`."""
+        return conformal_quantiles(np.sort(scores[pool], axis=0), COVERAGES)
 
     def _stretch(self, past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
         """A factor for each quantile's distance from the median."""
@@ -51,7 +51,7 @@ class SplitConformal(IntervalMethod):
         outcomes = past.series[pool] + (past.origins + past.steps)[pool].astype(np.uint64)
         independent = len(np.unique(outcomes)) / np.sqrt(past.steps[pool].mean())
         trust = independent / (independent + PRIOR_ROWS)
-        factors = np.maximum(self.thresholds(scores[pool], past.origins[pool]), 1e-3) ** trust
+        factors = np.maximum(self.thresholds(past, scores, pool), 1e-3) ** trust
         return np.concatenate([factors, [1], factors[::-1]])
 
 
