@@ -1,4 +1,5 @@
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +78,8 @@ def test_every_model_here_is_measured_in_the_docs():
 def test_the_guide_s_own_model_runs(tmp_path, monkeypatch):
     code = re.search(r"```python\n(.*?)```", (DOCS / "custom-model.md").read_text(), re.DOTALL)[1]
     (tmp_path / "my_models.py").write_text(code)
-    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", sys.path.copy())
     dates = pd.date_range("2020-01-01", periods=24, freq="QS")
     name = "my_models:SeasonalMedian"
     forecast = truecast.forecast(

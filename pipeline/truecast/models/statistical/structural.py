@@ -1,20 +1,16 @@
 """A level, a slope, seasons and the effects of known covariates, tracked by a Kalman filter."""
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
-from truecast.models.forecast import Forecast
 from truecast.models.per_series import Fit, Series
 from truecast.models.statistical.parts import terms
 from truecast.models.statistical.parts.method import Method, labelled, normal_quantiles, require
 from truecast.models.statistical.parts.periods import Periods, periods_of
-from truecast.prepare.history import History
 
-AS_GIVEN = "y"
 UNINFORMED = 1e3  # a forecast variance that only the filter's vague start can give
 TRENDS = {"none": "llevel", "fixed": "lldtrend", "changing": "lltrend"}
 # Where the search for each variance starts, as a share of that of the changes.
@@ -26,16 +22,11 @@ class Structural(Method):
     periods: Periods = None
     harmonics: terms.Harmonics = None
 
-    def predict(self, history: History) -> Forecast:
-        """The filter skips gaps by itself, so it is also shown each series as it was given."""
-        panel = replace(history.panel, past={AS_GIVEN: history.panel.y})
-        return super().predict(replace(history, panel=panel))
-
     def fit_scaled(self, series: Series) -> Fit:
         require(series, 5)
         n, centre = len(series.y), series.y.mean()
         unit = max(np.diff(series.y).std(), 1e-3 * series.y.std())
-        z = np.where(np.isnan(series.past[AS_GIVEN]), np.nan, (series.y - centre) / unit)
+        z = np.where(series.is_filled, np.nan, (series.y - centre) / unit)
         x = terms.known_terms(series)
         x -= x.iloc[:n].mean()
         x = x[terms.estimable(x.iloc[:n][np.isfinite(z)])]
