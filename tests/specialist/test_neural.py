@@ -92,6 +92,11 @@ def test_interpretable_nbeats_splits_its_forecast_in_two():
     assert min(shares.values()) > 0 and sum(shares.values()) == approx(1)
 
 
+def test_an_endless_horizon_is_refused():
+    with pytest.raises(InputError, match="720 at most"):
+        run("tft", panel_of([[1, 2, 3]]), 5000)
+
+
 def test_a_mistyped_option_is_refused():
     with pytest.raises(InputError, match="no option 'steps'"):
         registry.create("tft", {"steps": 5})

@@ -17,33 +17,33 @@ NEURAL = {
     "nbeats_interpretable": _neural(
         "neural.networks:InterpretableNBeats", "the same, split into trend and season", 1
     ),
-    "deepar": _neural("neural.networks:DeepAR", "many related series, with covariates", 1),
+    "deepar": _neural("neural.networks:DeepAR", "many related series, with covariates", 12),
     "tft": _neural("neural.networks:TFT", "static, past and known covariates together", 1),
     "mqrnn": _neural("neural.networks:MQRNN", "direct quantiles for many related series", 1),
 }
 COUNTS = {
-    "inar": _entry("counts.inar:Inar", "small counts that carry over, such as stock or queues", 2),
-    "zinar": _entry("counts.inar:ZeroInflatedInar", "the same, with many idle periods", 2),
-    "poisson_ar": _entry("counts.glm:PoissonAR", "counts with a season or covariates", 4),
-    "negbin_ar": _entry("counts.glm:NegativeBinomialAR", "the same, for lumpy counts", 4),
-    "count_ekf": _entry("counts.ekf:CountEKF", "counts whose rate drifts", 3),
+    "inar": _entry("counts.inar:Inar", "small counts that carry over, such as stock or queues", 3),
+    "zinar": _entry("counts.inar:ZeroInflatedInar", "the same, with many idle periods", 3),
+    "poisson_ar": _entry("counts.glm:PoissonAR", "counts with a season or covariates", 5),
+    "negbin_ar": _entry("counts.glm:NegativeBinomialAR", "the same, for lumpy counts", 5),
+    "count_ekf": _entry("counts.ekf:CountEKF", "counts whose rate drifts", 8),
 }
 PAIRED = {
-    "range_var": _entry("pairs.ranges:RangeVar", "a low and a high: VAR of centre and range", 2),
-    "interval_ar": _entry("pairs.ranges:IntervalAR", "a low and a high that move as one (ACI)", 2),
+    "range_var": _entry("pairs.ranges:RangeVar", "a low and a high: VAR of centre and range", 4),
+    "interval_ar": _entry("pairs.ranges:IntervalAR", "a low and a high that move as one (ACI)", 4),
     "threshold_interval_ar": _entry(
-        "pairs.ranges:ThresholdIntervalAR", "the same, with two regimes (TACI)", 3
+        "pairs.ranges:ThresholdIntervalAR", "the same, with two regimes (TACI)", 7
     ),
-    "carr": _entry("pairs.ranges:Carr", "a low and a high whose range clusters, as in prices", 3),
+    "carr": _entry("pairs.ranges:Carr", "a low and a high whose range clusters, as in prices", 5),
     "error_correction": _entry(
-        "pairs.cointegration:ErrorCorrection", "two series that wander together", 3
+        "pairs.cointegration:ErrorCorrection", "two series that wander together", 7
     ),
 }
 MODELS = {
     **NEURAL,
-    "chronos": _entry("chronos:Chronos", "any series, with no training", 15, extra="foundation"),
-    "bsts": _entry("bsts.model:Bsts", "short series that resemble their group", 5, extra="bayes"),
-    "prophet": _entry("prophet:Prophet", "daily series with holidays", 150, extra="prophet"),
+    "chronos": _entry("chronos:Chronos", "any series, with no training", 10, extra="foundation"),
+    "bsts": _entry("bsts.model:Bsts", "short series that resemble their group", 3, extra="bayes"),
+    "prophet": _entry("prophet:Prophet", "daily series with holidays", 60, extra="prophet"),
     **COUNTS,
     **PAIRED,
 }

@@ -14,6 +14,7 @@ import torch
 from neuralforecast.losses.pytorch import MQLoss
 from neuralforecast.tsdataset import TimeSeriesDataset
 
+from truecast.errors import InputError
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.models.specialist.neural.inputs import Inputs
@@ -22,7 +23,8 @@ from truecast.prepare.history import History
 from truecast.prepare.transform import from_working
 from truecast.tables import LEVELS
 
-BATCH_WINDOWS, BATCH_POINTS, LONGEST_LOOKBACK = 2000, 8000, 336
+BATCH_POINTS, MOST_WINDOWS = 8000, 2000
+LONGEST_LOOKBACK, LONGEST_HORIZON = 336, 720
 
 Estimates = dict[str, np.ndarray]
 
@@ -33,7 +35,7 @@ class Neural(Model):
     architecture: ClassVar[Any]
     covariates: ClassVar[tuple[str, ...]] = ("static", "past", "known")
     shortest_horizon: ClassVar[int] = 1
-    paths: ClassVar[int] = 1  # the windows that forecasting one series takes
+    batch_series: ClassVar[int] = 500  # forecast at once, which bounds the memory
     inputs: Inputs
     arguments: dict[str, Any]
     weights: dict[str, torch.Tensor]
@@ -52,6 +54,10 @@ class Neural(Model):
         return network.predict(dataset).reshape(len(dataset), -1, len(LEVELS)), {}
 
     def learn(self, sample: History) -> "Neural":
+        if sample.horizon > LONGEST_HORIZON:
+            raise InputError(
+                f"A neural model's horizon is {LONGEST_HORIZON} at most. Shorten --horizon."
+            )
         if sample.y.lengths.max() < 2:
             raise ValueError("no series has two values to train on")
         horizon = max(sample.horizon, self.shortest_horizon)
@@ -71,8 +77,7 @@ class Neural(Model):
         return trained
 
     def predict(self, history: History) -> Forecast:
-        count = -(-len(history) // (BATCH_WINDOWS // self.paths))
-        batches = np.array_split(np.arange(len(history)), count)
+        batches = np.array_split(np.arange(len(history)), -(-len(history) // self.batch_series))
         with self._network() as network:
             network.load_state_dict(self.weights)
             network.set_test_size(network.h)
@@ -110,8 +115,8 @@ def _usual(sample: History, horizon: int) -> dict[str, Any]:
         num_lr_decays=3,
         batch_size=int(np.clip(BATCH_POINTS / sample.y.lengths.mean(), 8, 32)),
         windows_batch_size=128,
-        valid_batch_size=BATCH_WINDOWS,
-        inference_windows_batch_size=BATCH_WINDOWS,
+        valid_batch_size=MOST_WINDOWS,
+        inference_windows_batch_size=MOST_WINDOWS,
         random_seed=1,
         # The rest is for Lightning's trainer.
         gradient_clip_val=1.0,

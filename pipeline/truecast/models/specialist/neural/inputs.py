@@ -86,14 +86,13 @@ class Inputs:
         known = series.known | dict(zip(SEASON, season.T, strict=False))
         columns = [
             history.working[row],
-            *map(known.get, self.known),
-            *map(series.past.get, self.past),
+            *(known[name] for name in self.known),
+            *(series.past[name] for name in self.past),
         ]
         table = np.zeros((self.lookback + n + ahead, len(columns) + 1))
         for place, column in enumerate(columns):
-            if column is not None:  # one that is constant in these series has been removed
-                values = standardised(column[: n + ahead], n)
-                table[self.lookback : self.lookback + len(values), place] = values
+            values = standardised(column[: n + ahead], n)
+            table[self.lookback : self.lookback + len(values), place] = values
         # The networks read their padding despite its mask, so it repeats the first values.
         table[: self.lookback] = table[self.lookback]
         table[self.lookback : self.lookback + n, -1] = 1

@@ -10,9 +10,11 @@ from neuralforecast import models
 from neuralforecast.losses.pytorch import DistributionLoss
 from neuralforecast.tsdataset import TimeSeriesDataset
 
-from truecast.models.specialist.neural.base import Estimates, Neural
+from truecast.models.specialist.neural.base import MOST_WINDOWS, Estimates, Neural
 from truecast.models.specialist.neural.inputs import SEASON
 from truecast.tables import LEVELS, MEDIAN
+
+PATHS = 200  # that DeepAR draws
 
 
 class NBeats(Neural):
@@ -48,7 +50,7 @@ class InterpretableNBeats(NBeats):
 class DeepAR(Neural):
     architecture = models.DeepAR
     covariates = ("static", "known")  # it would need a past covariate's future to feed on
-    paths = 200
+    batch_series = MOST_WINDOWS // PATHS
 
     def design(self, horizon: int) -> dict[str, Any]:
         loss = _Ancestral("StudentT", quantiles=[0.5])
@@ -57,16 +59,16 @@ class DeepAR(Neural):
     def run(self, network: Any, dataset: TimeSeriesDataset) -> tuple[np.ndarray, Estimates]:
         """Each series is forecast many times over, and each time feeds on its own draws."""
         count, width = len(dataset), dataset.max_size
-        windows = dataset.temporal.reshape(count, width, -1).repeat_interleave(self.paths, 0)
+        windows = dataset.temporal.reshape(count, width, -1).repeat_interleave(PATHS, 0)
         copies = TimeSeriesDataset(
             temporal=windows.flatten(0, 1),
             temporal_cols=dataset.temporal_cols,
             indptr=width * np.arange(len(windows) + 1),
             y_idx=0,
-            static=dataset.static.repeat_interleave(self.paths, 0) if self.inputs.static else None,
+            static=dataset.static.repeat_interleave(PATHS, 0) if self.inputs.static else None,
             static_cols=dataset.static_cols,
         )
-        draws = network.predict(copies)[:, 0].reshape(count, self.paths, -1)
+        draws = network.predict(copies)[:, 0].reshape(count, PATHS, -1)
         return np.quantile(draws, LEVELS, axis=1).transpose(1, 2, 0), {}
 
 
@@ -76,9 +78,9 @@ class _Ancestral(DistributionLoss):
     def sample(self, distr_args: Any, num_samples: int | None = None) -> tuple[Any, Any, Any]:
         freedom, centre, scale = distr_args
         # Bailey's polar method, from mirrored draws that are the same for every series.
-        radius, turn = 1 - torch.rand(2, DeepAR.paths // 2)
+        radius, turn = 1 - torch.rand(2, PATHS // 2)
         radius, turn = (
-            torch.cat(halves).repeat(len(centre) // DeepAR.paths).to(centre).view_as(centre)
+            torch.cat(halves).repeat(len(centre) // PATHS).to(centre).view_as(centre)
             for halves in ([radius, radius], [turn, turn + 0.5])
         )
         noise = (freedom * (radius ** (-2 / freedom) - 1)).sqrt() * (2 * np.pi * turn).cos()
@@ -97,6 +99,7 @@ class MQRNN(Neural):
 
 class TFT(Neural):
     architecture = models.TFT
+    batch_series = 64
 
     def design(self, horizon: int) -> dict[str, Any]:
         return dict(hidden_size=16, n_head=2, dropout=0.0, windows_batch_size=64)
