@@ -55,7 +55,9 @@ def test_retention_forgets_old_forecasts_but_not_their_runs(warehouse, second_fi
     record = Warehouse(warehouse).record
     (first,) = record.runs
     record.write_run(replace(first, started_at=first.started_at - timedelta(days=31)))
-    assert run(second_file, warehouse, "--retention", "30").status == 0
+    config = second_file.with_name("truecast.toml")
+    config.write_text("retention = 30\n[events.sale]\ndates = [2016-01-01]")  # a bare date, too
+    assert run(second_file, warehouse, "--config", config).status == 0
     _, second = record.runs
     assert set(record.read("published")["run_id"].to_pylist()) == {second.run_id}
 

@@ -1,11 +1,13 @@
 """What each step of the job does, in order. Each returns facts for its asset's metadata."""
 
+import ctypes
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from truecast import ingest, quality
 from truecast.backtest import work
@@ -80,7 +82,10 @@ def prepare(run: Run) -> Facts:
     facts = {"horizon": plan.horizon, "origins": len(plan.cutoffs), "shards": len(plan.shards)}
     run.advance(replace(progress, plan=plan, facts=progress.facts | facts))
     cutoffs = plan.calendar.dates(np.asarray(plan.cutoffs)).astype(str)
-    return facts | {"cutoffs": ", ".join(cutoffs)}
+    for note in plan.notes:
+        run.log.warning(note)
+    notes = {"notes": " ".join(plan.notes)} if plan.notes else {}
+    return facts | notes | {"cutoffs": ", ".join(cutoffs)}
 
 
 def learn(run: Run) -> Facts:
@@ -108,6 +113,7 @@ def build(run: Run) -> list[NodeResult]:
     if run.settings.retention:
         pruning.expire_forecasts(warehouse.record, run.settings.retention)
     pruning.prune_builds(warehouse)
+    _give_back_memory()
     run.row.status = "succeeded"  # as it will be, if anyone ever sees this build
     warehouse.record.write_run(run.row)
     return publishing.make(warehouse, run.build, results)
@@ -127,6 +133,13 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
     pruning.prune_cache(warehouse)
     facts = {"database": str(warehouse.database), "megabytes": _megabytes([made.database])}
     return facts | next(iter(made.rows(_HEADLINE)), {}), drifting
+
+
+def _give_back_memory() -> None:
+    """Allocators keep what the engine has freed, and DuckDB has an allocator of its own."""
+    pa.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
+        trim(0)
 
 
 def _megabytes(files: Iterable[Path]) -> float:
