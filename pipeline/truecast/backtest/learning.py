@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from truecast.backtest.sampling import limits, sample_rows
+from truecast.backtest.sampling import Size, limits, sample_rows
 from truecast.ensemble.cases import Cases
 from truecast.ensemble.forecaster import Forecaster, TrackRecord
 from truecast.ensemble.lineup import Lineup
@@ -16,11 +16,14 @@ from truecast.panel import Panel
 from truecast.prepare.history import History, horizon_of, prepare_history
 from truecast.settings import ForecastSettings
 
-# Series and points: for a model that learns across series, and for a past origin.
-TEAM_SAMPLE, LESSON_SAMPLE, SLOW_SAMPLE = (4000, 600_000), (1000, 150_000), (300, 50_000)
-MOST_LESSON_ROWS = 8000
-MOST_COMPARED, MOST_COMPARED_ROWS, MOST_COMPARED_POINTS = 3000, 40_000, 3_000_000
-MOST_ROWS, MOST_ORIGINS, SLOW_ORIGINS = 300_000, 72, 3
+TEAM_SAMPLE = Size(series=4000, points=600_000, forecasts=200_000)
+COMPARED_SAMPLE = Size(series=3000, points=3_000_000, forecasts=40_000)
+# Small lessons from many origins teach more than large ones from a few, whose series all lived
+# through the same events. The steps of one forecast err together, so only some are kept.
+LESSON_SAMPLE = Size(series=1000, points=100_000, forecasts=7000)
+SLOW_SAMPLE = Size(series=300, points=50_000, forecasts=7000)
+MOST_LESSON_ROWS, MOST_ROWS = 3600, 300_000
+MOST_ORIGINS, SLOW_ORIGINS = 96, 3
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,12 @@ class School:
         self.panel, self.settings, self.lineup = panel, settings, Lineup.of(settings)
         self.horizon = horizon_of(panel.calendar, settings)
         self.lesson = cache(self._lesson)
+        self.is_observed = cache(lambda period: len(panel.observed_at(period)) > 0)
 
     def learn(self, cutoff: int, live: Drafts | None = None) -> Learned:
         lineup = self.lineup
         others = [name for name in (*lineup.compared, *lineup.diagnosed) if name not in lineup.slow]
-        size = min(MOST_COMPARED, MOST_COMPARED_ROWS // self.horizon), MOST_COMPARED_POINTS
-        sampled = self.panel.hashes[sample_rows(self.panel, cutoff, self.settings, size)]
+        sampled = self.panel.hashes[sample_rows(self.panel, cutoff, self.settings, COMPARED_SAMPLE)]
         return Learned(
             self.forecaster(cutoff, live), self.team(dict.fromkeys(others), cutoff), sampled
         )
@@ -72,8 +75,8 @@ class School:
         return self._every(max(self.horizon // 2, 1), cutoff, SLOW_ORIGINS)
 
     def _every(self, stride: int, cutoff: int, count: int) -> list[int]:
-        origins = ((cutoff - 1) // stride - np.arange(count)) * stride
-        return [int(origin) for origin in origins if len(self.panel.observed_at(origin))]
+        newest = (cutoff - 1) // stride * stride
+        return list(filter(self.is_observed, range(newest, newest - count * stride, -stride)))
 
     def _known(self, cutoff: int, origins: list[int], slow: bool) -> Cases:
         lessons: list[Cases] = []
@@ -97,6 +100,6 @@ class School:
         kept = np.random.default_rng(origin % 2**32).permutation(len(cases))[:MOST_LESSON_ROWS]
         return cases.take(np.sort(kept[np.isfinite(actuals[kept])]))
 
-    def _sample(self, origin: int, size: tuple[int, int]) -> tuple[np.ndarray, History]:
+    def _sample(self, origin: int, size: Size) -> tuple[np.ndarray, History]:
         rows = sample_rows(self.panel, origin, self.settings, size, salt=origin)
         return rows, self.lineup.view(prepare_history(self.panel, rows, origin, self.settings))

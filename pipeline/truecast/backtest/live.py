@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from truecast.backtest.sampling import sample_rows
+from truecast.backtest.sampling import Size, sample_rows
 from truecast.intervals import Drafts
 from truecast.panel import Panel
 from truecast.settings import ForecastSettings
 from truecast.tables import QUANTILES
 
-SAMPLE = (3000, 3_000_000)  # series and points
+SAMPLE = Size(series=3000, points=3_000_000, forecasts=40_000)
 
 
 def live_errors(

@@ -1,34 +1,48 @@
 """Bounded samples of the series, chosen by a hash of the id and by nothing after the origin."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from truecast.panel import Panel
-from truecast.prepare.history import window_of
-from truecast.prepare.profile import assign_tiers
+from truecast.prepare.history import horizon_of, window_of
+from truecast.prepare.profile import assign_tiers, tier_codes
 from truecast.settings import ForecastSettings
 
 _GOLDEN = 0x9E3779B97F4A7C15
 
 
+class Size(NamedTuple):
+    """The most that a sample may hold."""
+
+    series: int
+    points: int
+    forecasts: int  # series times steps
+
+
 def sample_rows(
-    panel: Panel, origin: int, settings: ForecastSettings, size: tuple[int, int], salt: int = 0
+    panel: Panel, origin: int, settings: ForecastSettings, size: Size, salt: int = 0
 ) -> np.ndarray:
-    """Series observed at `origin`, within so many series and points, shared fairly among tiers.
+    """Series observed at `origin`, shared fairly among the tiers. Each salt draws anew.
 
     They come in an order that keeps any leading part of them just as fair.
     """
-    most_series, most_points = size
+    most = max(min(size.series, size.forecasts // horizon_of(panel.calendar, settings)), 1)
     rows = panel.observed_at(origin)
     lots = panel.hashes[rows] * np.uint64((2 * int(salt) * _GOLDEN + 1) % 2**64)
-    rows = rows[np.argsort(lots)]
     ages = origin - panel.starts[rows] + 1
-    tiers = assign_tiers(panel, rows, ages, settings.tier_bounds)
-    places = np.empty(len(rows), int)
-    for tier in set(tiers.tolist()):
-        places[tiers == tier] = np.arange((tiers == tier).sum())
-    order = np.argsort(places, kind="stable")[:most_series]
-    points = np.cumsum(np.minimum(ages[order], window_of(panel.calendar, settings)))
-    return rows[order[: max(np.searchsorted(points, most_points, side="right"), 1)]]
+    names, codes = tier_codes(panel, rows, ages, settings.tier_bounds)
+    queues = [_lowest(lots, np.flatnonzero(codes == code), most) for code in range(len(names))]
+    drawn, places = np.concatenate(queues), np.concatenate([np.arange(len(q)) for q in queues])
+    drawn = drawn[np.lexsort((lots[drawn], places))][:most]
+    points = np.cumsum(np.minimum(ages[drawn], window_of(panel.calendar, settings)))
+    return rows[drawn[: max(np.searchsorted(points, size.points, side="right"), 1)]]
+
+
+def _lowest(lots: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
+    if len(among) > count:
+        among = among[np.argpartition(lots[among], count)[:count]]
+    return among[np.argsort(lots[among])]
 
 
 def limits(panel: Panel, origin: int, settings: ForecastSettings) -> dict[str, np.ndarray]:

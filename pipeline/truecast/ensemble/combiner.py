@@ -14,6 +14,7 @@ from truecast.ensemble.network import BATCH, Examples, Network
 FOLDS = 4
 FEWEST_SERIES, FEWEST_ROWS = 12, 2000
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 3, 150, 700
+FURTHEST = 4  # standard deviations
 PRIOR_SERIES = 10  # the networks' say is series / (series + this); the rest is the fixed one's
 
 
@@ -22,8 +23,8 @@ class Combiner:
     """Without networks, it is the fixed combination."""
 
     networks: list[Network] = field(default_factory=list)
-    means: np.ndarray | float = 0.0
-    deviations: np.ndarray | float = 1.0
+    means: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    deviations: np.ndarray = field(default_factory=lambda: np.zeros(0))
     trust: float = 0.0
 
     @classmethod
@@ -33,7 +34,7 @@ class Combiner:
         if len(series) < FEWEST_SERIES or len(past) < FEWEST_ROWS:
             return cls()
         means, deviations = past.features.mean(axis=0), past.features.std(axis=0) + 0.1
-        examples = _examples(past, np.ascontiguousarray((past.features - means) / deviations))
+        examples = _examples(past, _standardise(past, means, deviations))
         steps = int(np.clip(EPOCHS * len(past) / BATCH, FEWEST_STEPS, MOST_STEPS))
         networks = [
             Network(len(means), fold).train(examples, np.flatnonzero(_folds(past) != fold), steps)
@@ -44,7 +45,7 @@ class Combiner:
     def predict(self, cases: Cases, held_out: bool = False) -> np.ndarray:
         if not self.networks:
             return cases.quantiles
-        features = np.ascontiguousarray((cases.features - self.means) / self.deviations)
+        features = _standardise(cases, self.means, self.deviations)
         outputs = np.zeros(cases.quantiles.shape, np.float32)
         for fold, network in enumerate(self.networks):
             rows = _folds(cases) == fold if held_out else slice(None)
@@ -52,6 +53,13 @@ class Combiner:
         learned = cases.frame.restore(np.sinh(outputs.clip(-6, 6)))
         fixed = np.maximum(cases.quantiles, cases.floors[:, None])
         return fixed + self.trust * (learned - fixed)
+
+
+def _standardise(cases: Cases, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    """Capped, as a network says wild things of a series unlike any that it has seen."""
+    features = np.subtract(cases.features, means, order="C")
+    features /= deviations
+    return features.clip(-FURTHEST, FURTHEST, out=features)
 
 
 def _folds(cases: Cases) -> np.ndarray:

@@ -1,6 +1,5 @@
 """What the combiner knows of a series at a step. Nothing here depends on the series' units."""
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,7 +15,7 @@ SPREADS_SHOWN = 5  # of the first members
 
 def describe(history: History, frame: Frame, forecasts: list[Forecast]) -> np.ndarray:
     """A float32 row for each series and step, with long tails tamed and the unknown at zero."""
-    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+    with np.errstate(all="ignore"):
         columns = [
             *map(frame.distance, _landmarks(history, forecasts)),
             *_errors(history, frame, forecasts),
@@ -40,7 +39,7 @@ def _landmarks(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarr
     for lag in (2, 3):
         yield recent[:, [-lag]]
     for part in (recent[:, -3:], recent[:, -2 * span : -span], recent):
-        yield np.nanmean(part, axis=1, keepdims=True)
+        yield _mean(part)
     yield np.fmin.reduce(recent[:, -span:], axis=1, keepdims=True)
     yield np.fmax.reduce(recent[:, -span:], axis=1, keepdims=True)
     yield y.reduce(np.add)[:, None] / y.lengths[:, None]
@@ -73,17 +72,17 @@ def _errors(history: History, frame: Frame, forecasts: list[Forecast]) -> Iterat
     if lead.residuals is not None:
         errors = lead.residuals.tail(3 * span)
         yield from (errors[:, [-lag]] / unit for lag in (1, 2, 3))
-        yield np.nanmean(errors[:, -span:], axis=1, keepdims=True) / unit
-        yield np.nanmean(errors**3, axis=1, keepdims=True) / unit**3
+        yield _mean(errors[:, -span:]) / unit
+        yield _mean(errors**3) / unit**3
         turns = np.abs(errors).reshape(len(history), 3, span)
-        yield np.nanmean(turns, axis=1)[:, np.arange(history.horizon) % span] / unit
+        yield _mean(turns)[:, 0, np.arange(history.horizon) % span] / unit
         sizes += [np.abs(errors), np.abs(errors[:, -3:])]
     for size in sizes:
-        yield np.log(np.nanmean(size, axis=1, keepdims=True) / unit + 0.01)
-        yield np.log(np.nanmean(size[:, -span:], axis=1, keepdims=True) / unit + 0.01)
+        yield np.log(_mean(size) / unit + 0.01)
+        yield np.log(_mean(size[:, -span:]) / unit + 0.01)
     yield from (np.log(forecast.spread / unit + 0.01) for forecast in forecasts[:SPREADS_SHOWN])
     yield np.log(frame.unit / frame.unit[:, :1])
-    yield np.log(unit / np.abs(history.y.tail(span)).mean(axis=1, keepdims=True))
+    yield np.log(unit / _mean(np.abs(recent[:, -span:])))
 
 
 def _traits(history: History) -> Iterator[np.ndarray]:
@@ -113,8 +112,7 @@ def _covariates(history: History) -> Iterator[np.ndarray]:
     for name, column in (panel.known | panel.past).items():
         values = column.window(rows, history.y.lengths - 2 * span, 2 * span + history.horizon)
         before = values[:, : 2 * span]
-        usual, size = np.nanmean(before, axis=1), np.nanstd(values, axis=1)
-        values = (values - usual[:, None]) / size[:, None]
+        values = (values - _mean(before)) / np.sqrt(_mean((values - _mean(values)) ** 2))
         yield values[:, [2 * span - 1]]
         if name in panel.known:
             yield values[:, 2 * span :]
@@ -125,3 +123,9 @@ def _covariates(history: History) -> Iterator[np.ndarray]:
         else:  # a category is told by a few bits of its hash
             codes = pd.util.hash_array(labels.astype(object))[:, None]
             yield from (codes >> np.uint64(bit) & np.uint64(1) for bit in range(CATEGORY_BITS))
+
+
+def _mean(values: np.ndarray) -> np.ndarray:
+    """Along each row, of the values that are there. Unlike `np.nanmean`, it never warns."""
+    given = ~np.isnan(values)
+    return np.sum(values, axis=1, keepdims=True, where=given) / given.sum(axis=1, keepdims=True)

@@ -36,11 +36,12 @@ class Bootstrap(Analytic):
 def bootstrap(forecast: LinearForecast) -> np.ndarray:
     count, horizon = forecast.centre.shape
     # The same draws serve every series, so that its paths do not depend on its neighbours.
-    draws = np.random.default_rng(0).random((PATHS, horizon))
+    evenly = np.tile((np.arange(PATHS)[:, None] + 0.5) / PATHS, horizon)
+    draws = np.random.default_rng(0).permuted(evenly, axis=0)
     errors = np.zeros((count, horizon, len(LEVELS)))
     for row, residuals in enumerate(forecast.residuals):
         if len(residuals := residuals[np.isfinite(residuals)]):
-            shocks = (residuals - residuals.mean())[(draws * len(residuals)).astype(int)]
+            shocks = np.sort(residuals - residuals.mean())[(draws * len(residuals)).astype(int)]
             response = rfft(shocks, 2 * horizon) * rfft(forecast.impulse[row], 2 * horizon)
             paths = np.sort(irfft(response)[:, :horizon], axis=0)
             errors[row] = paths[(LEVELS * PATHS).astype(int)].T

@@ -12,7 +12,8 @@ from truecast.prepare.seasonality import repeated, seasonal_pattern
 SIGMA = 2.0
 LAGS = 2
 RIDGE = 1.0
-SHORTEST_SIDE = 6
+SLOPE_SPAN = 6
+SHORTEST_SIDE = 4
 LONGEST_SIDE = 36
 _BELL = np.exp(-0.5 * (np.arange(3 * SIGMA + 1) / SIGMA) ** 2)
 
@@ -79,19 +80,27 @@ def _bridge(y: np.ndarray, first: int, stop: int) -> np.ndarray:
     if max(len(before), len(after)) < SHORTEST_SIDE:
         return y[first:stop].copy()
     if len(after) < SHORTEST_SIDE:
-        return _extend(before, width)
-    bridge = _extend(after, width)[::-1].copy()
+        return _extend(before, after, width)
+    bridge = _extend(after, before, width)[::-1].copy()
     if len(before) >= SHORTEST_SIDE:
-        forward = _extend(before, width)
+        forward = _extend(before, after, width)
         for t in range(width):
             bridge[t] += (forward[t] - bridge[t]) * (width - t) / (width + 1)
     return bridge
 
 
 @kernel
-def _extend(side: np.ndarray, steps: int) -> np.ndarray:
-    """Continue a smoothed side by ridge regression of its changes on their lags."""
-    smooth = _smooth(side)
+def _extend(side: np.ndarray, other: np.ndarray, width: int) -> np.ndarray:
+    """Continue a smoothed side by ridge regression of its changes on their lags.
+
+    Smoothing would lag behind a trend and blur a random walk, so both are put back. As far as
+    changes last, the path also bends to meet the `other` side.
+    """
+    steps = width + 1
+    slope, lasting = _dynamics(side)
+    line = slope * np.arange(1 - len(side), 1)
+    smooth = _smooth(side - line)
+    blurred = side[-1] - smooth[-1]
     n = len(smooth) - 1
     changes = np.zeros(n + steps)
     for t in range(n):
@@ -105,9 +114,21 @@ def _extend(side: np.ndarray, steps: int) -> np.ndarray:
     for t in range(n, n + steps):
         for lag in range(LAGS):
             changes[t] += weights[lag] * changes[t - LAGS + lag]
-        level += changes[t]
-        path[t - n] = level
-    return path
+        level, blurred = level + changes[t] + slope, blurred * lasting
+        path[t - n] = level + blurred
+    miss = lasting * (other[-1] - path[-1]) if len(other) else 0.0
+    return path[:-1] + miss * np.arange(1, steps) / steps
+
+
+@kernel
+def _dynamics(side: np.ndarray) -> tuple[float, float]:
+    """The recent slope, as far as it stands out, and the share of a change that lasts."""
+    changes = side[1:] - side[:-1]
+    slope, noise = changes[-SLOPE_SPAN:].mean(), changes.var()
+    if noise == 0:
+        return slope, 1.0
+    lasting = (side[2:] - side[:-2]).var() / noise - 1
+    return slope**3 / (slope**2 + 3 * noise / SLOPE_SPAN), min(max(lasting, 0.0), 1.0)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """What kind of series each one is: its tier, its demand class and the scale of its errors."""
 
 import numpy as np
+import pandas as pd
 
 from truecast.calendar import Calendar
 from truecast.kernels import kernel
@@ -19,11 +20,20 @@ def default_tier_bounds(calendar: Calendar) -> list[int]:
 
 
 def assign_tiers(panel: Panel, rows: np.ndarray, ages: np.ndarray, bounds: list[int]) -> np.ndarray:
+    names, codes = tier_codes(panel, rows, ages, bounds)
+    return names[codes]
+
+
+def tier_codes(
+    panel: Panel, rows: np.ndarray, ages: np.ndarray, bounds: list[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The names of the tiers, and the place among them of each series' own."""
     if panel.given_tiers is not None:
-        return panel.given_tiers[rows].astype(str)
+        codes, names = pd.factorize(panel.given_tiers[rows])
+        return names.astype(str), codes
     bounds = bounds or default_tier_bounds(panel.calendar)
     names = np.array([f"tier_{number}" for number in range(1, len(bounds) + 2)])
-    return names[np.searchsorted(bounds, ages, side="right")]
+    return names, np.searchsorted(bounds, ages, side="right")
 
 
 def demand_classes(y: Ragged) -> np.ndarray:

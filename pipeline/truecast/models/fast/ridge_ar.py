@@ -14,25 +14,30 @@ RECENT_LAGS = 4
 class RidgeAutoregression(Model):
     def predict(self, history: History) -> Forecast:
         y, tests = history.working, history.stationarity
+        seasonal = (history.season, history.season + 1, 2 * history.season)
+        lags = np.union1d(np.arange(1, RECENT_LAGS + 1), seasonal)
         treatments = np.column_stack(
             [tests.differences, tests.seasonal_differences * history.season, tests.detrends]
         ).astype(np.int64)
-        (centre, impulse), residuals = _fit_each(
-            y.values, y.offsets, history.season, history.horizon, treatments
+        (centre, impulse), residuals, weights = _fit_each(
+            y.values, y.offsets, lags, history.horizon, treatments
         )
         return LinearForecast(
             centre=centre,
             impulse=impulse,
             residuals=y.with_values(residuals),
             is_log=history.is_log,
+            estimates={f"coef:lag_{lag}": weights[:, k] for k, lag in enumerate(lags)}
+            | {"arma_parameters": np.isfinite(weights).sum(axis=1).astype(float)},
         )
 
 
 @kernel
 def _fit_each(
-    values: np.ndarray, offsets: np.ndarray, season: int, horizon: int, treatments: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+    values: np.ndarray, offsets: np.ndarray, lags: np.ndarray, horizon: int, treatments: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     paths, residuals = np.empty((2, len(offsets) - 1, horizon)), np.full(len(values), np.nan)
+    weights = np.full((len(offsets) - 1, len(lags)), np.nan)
     for row in range(len(offsets) - 1):
         y = values[offsets[row] : offsets[row + 1]]
         lag, seasonal_lag, detrends = treatments[row, 0], treatments[row, 1], treatments[row, 2]
@@ -40,13 +45,17 @@ def _fit_each(
         z = _difference(deseasoned, lag)
         start, slope = fit_line(z) if detrends else (_mean(z, lag, seasonal_lag), 0.0)
         line = start + slope * np.arange(len(z) + horizon)
-        path, impulse, errors = _autoregress(z - line[: len(z)], season, horizon)
+        # A short series can afford few of the recent lags, and no distant one.
+        used = np.flatnonzero(lags <= np.where(lags <= RECENT_LAGS, len(z) // 5, len(z) // 2))
+        path, impulse, errors, weights[row][used] = _autoregress(
+            z - line[: len(z)], lags[used], horizon
+        )
         path += line[len(z) :]
         paths[0, row] = _integrate(_integrate(path, deseasoned, lag), y, seasonal_lag)
-        nothing = np.zeros(season)
+        nothing = np.zeros(seasonal_lag + 1)
         paths[1, row] = _integrate(_integrate(impulse, nothing, lag), nothing, seasonal_lag)
         residuals[offsets[row + 1] - len(errors) : offsets[row + 1]] = errors
-    return paths, residuals
+    return paths, residuals, weights
 
 
 @kernel
@@ -72,20 +81,16 @@ def _mean(z: np.ndarray, lag: int, seasonal_lag: int) -> float:
 
 
 @kernel
-def _autoregress(z: np.ndarray, season: int, horizon: int) -> tuple[np.ndarray, ...]:
-    """The forecast of a series around zero, its impulse response and its residuals."""
-    n, recent = len(z), min(RECENT_LAGS, len(z) // 5)
-    seasonal = (season, season + 1, 2 * season)
-    lags = [lag for lag in range(1, recent + 1)]  # noqa: C416, so that Numba knows its type
-    lags.extend([lag for lag in seasonal if season > 1 and recent < lag <= n // 2])
-    reach = 2 * season + recent + 1  # before its start, the series is taken to be at its mean
+def _autoregress(z: np.ndarray, lags: np.ndarray, horizon: int) -> tuple[np.ndarray, ...]:
+    """The forecast of a series around zero, its impulse response, residuals and coefficients."""
+    n, reach = len(z), lags.max() if len(lags) else 0  # before its start, a series is at its mean
     padded, impulse = np.zeros(reach + n + horizon), np.zeros(reach + horizon)
     padded[reach : reach + n], impulse[reach] = z, 1.0
     columns = np.empty((len(lags) + 1, n))
     for k, lag in enumerate(lags):
         columns[k] = padded[reach - lag : reach - lag + n]
     columns[-1] = z
-    weights = solve(factorise(columns, RIDGE / n)) if lags else np.zeros(0)
+    weights = solve(factorise(columns, RIDGE / n)) if len(lags) else np.zeros(0)
     errors = z.copy()
     for k in range(len(lags)):
         for t in range(n):
@@ -95,5 +100,5 @@ def _autoregress(z: np.ndarray, season: int, horizon: int) -> tuple[np.ndarray, 
             padded[reach + n + step] += weights[k] * padded[reach + n + step - lag]
             impulse[reach + step] += weights[k] * impulse[reach + step - lag]
     if np.abs(impulse).max() > 5:  # an unstable recurrence
-        return np.zeros(horizon), np.eye(1, horizon)[0], z
-    return padded[reach + n :], impulse[reach:], errors
+        return np.zeros(horizon), np.eye(1, horizon)[0], z, weights * 0
+    return padded[reach + n :], impulse[reach:], errors, weights

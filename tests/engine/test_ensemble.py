@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from scipy.stats import norm
+from tests.engine.support import (
+    END,
+    coverage,
+    outlooks_at,
+    panel_of,
+    ragged,
+    run_engine,
+    seasonal_series,
+)
+
+from truecast.calendar import Calendar
+from truecast.ensemble.network import Examples, Network
+from truecast.errors import InputError
+from truecast.prepare.covariates import drop_redundant
+from truecast.tables import LEVELS, MEDIAN
+
+
+def median_error(panel, horizon=6, **settings):
+    outlooks, actuals = outlooks_at(panel, END - horizon, horizon=horizon, **settings)
+    return np.mean(np.abs(outlooks["conformal"].quantiles[..., MEDIAN] / actuals - 1))
+
+
+def test_the_network_learns_known_quantiles_in_order():
+    random = np.random.default_rng(0)
+    signs = random.choice([-3, 3], (20_000, 1)).repeat(16, axis=1).astype(np.float32)
+    targets = random.normal(signs[:, 0] / 3, np.where(signs[:, 0] > 0, 0.5, 1))
+    goals = np.column_stack([targets, np.full(20_000, -np.inf), np.ones(20_000)]).astype(np.float32)
+    network = Network(16, 0).train(Examples(signs, goals), np.arange(20_000), 600)
+    low, high = network.predict(np.array([[-3] * 16, [3] * 16], np.float32))
+    assert low == pytest.approx(norm.ppf(LEVELS, -1, 1), abs=0.2)
+    assert high == pytest.approx(norm.ppf(LEVELS, 1, 0.5), abs=0.2)
+    assert (np.diff(network.predict(10 * random.standard_normal((99, 16), np.float32))) >= 0).all()
+
+
+def test_the_ensemble_beats_its_yardstick_and_matches_ets():
+    panel = panel_of(seasonal_series(200, 60))
+    ensemble = median_error(panel)
+    assert ensemble < 0.8 * median_error(panel, models=["seasonal_naive"])
+    assert ensemble < 1.02 * median_error(panel, models=["ets"])
+
+
+def test_a_series_alone_gets_sound_intervals():
+    results = [outlooks_at(panel_of([y]), END - 6, horizon=6) for y in seasonal_series(40, 36)]
+    quantiles = np.concatenate([outlooks["conformal"].quantiles for outlooks, _ in results])
+    assert coverage(quantiles, np.concatenate([y for _, y in results])) == pytest.approx(
+        0.8, abs=0.1
+    )
+
+
+def test_a_clearly_better_member_is_published_with_the_reason(tmp_path):
+    rows = 100 + 5 * np.arange(60.0) + np.random.default_rng(0).normal(size=(3, 60))
+    table, _ = run_engine(
+        panel_of(rows), tmp_path, models=["drift", "naive", "moving_average"], horizon=4
+    )
+    choice = table("choices").sort_values("cutoff").iloc[-1]
+    assert choice.model == "drift"
+    assert "below the combination's" in choice.reason
+    assert table("forecasts").q50[:4].to_numpy() == pytest.approx(
+        100 + 5 * np.arange(60, 64), abs=4
+    )
+
+
+def test_known_covariates_sharpen_the_default_forecast():
+    discounts = np.random.default_rng(1).random((3, 72))
+    rows = seasonal_series(3, 72, noise=0.02) * np.exp(0.8 * discounts)
+    informed = panel_of(rows, known={"discount": ragged(list(discounts))})
+    assert median_error(informed) < 0.4 * median_error(panel_of(rows))
+
+
+def test_a_past_covariates_future_is_never_seen():
+    rows = seasonal_series(30, 48)
+    changed = np.where(np.arange(48) < 42, rows, 0)
+    errors = [median_error(panel_of(rows, past={"echo": ragged(list(x))})) for x in (rows, changed)]
+    assert errors[0] == errors[1]
+
+
+def test_known_covariates_must_reach_the_horizon(tmp_path):
+    rows = seasonal_series(2, 30)
+    with pytest.raises(InputError, match="'price' must cover the horizon"):
+        run_engine(panel_of(rows[:, :28], known={"price": ragged(list(rows))}), tmp_path)
+
+
+def test_constant_and_collinear_covariates_are_dropped_with_a_note():
+    a, b = np.random.default_rng(0).normal(size=(2, 2, 30))
+    columns = {"a": a, "b": b, "sum": a + 2 * b + 1, "flat": a * 0}
+    panel, notes = drop_redundant(
+        panel_of(a, known={k: ragged(list(x)) for k, x in columns.items()})
+    )
+    assert list(panel.known) == ["a", "b"]
+    assert "'sum' is dropped: it is collinear" in notes[0]
+    assert "'flat' is dropped: it is constant" in notes[1]
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"), [({}, 300), ({"sale": "+50%"}, 150), ({"sale": "-30"}, 70)]
+)
+def test_an_event_leaves_the_past_and_returns_on_its_date(given, expected, tmp_path):
+    marks = np.isin(np.arange(107), [20, 21, 55, 99, 103])
+    y = np.random.default_rng(0).normal(100, 1, 100) * np.where(marks[:100], 3, 1)
+    panel = panel_of([y], Calendar("day"), known={"event:sale": ragged([marks])})
+    table, _ = run_engine(panel, tmp_path, horizon=7, origins=1, event_effects=given)
+    medians = table("forecasts").q50.to_numpy()
+    assert medians == pytest.approx(np.where(marks[100:], expected, 100), rel=0.03)
+    assert table("observations").y_used.max() < 105
