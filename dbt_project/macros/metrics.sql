@@ -24,8 +24,13 @@
     (({% for tenth in range(1, 10) %}{{ pinball('q%d0' % tenth) }}{{ ' + ' if not loop.last }}{% endfor %}) * 2 / 9)
 {%- endmacro %}
 
+{#- A user's own forecasts may lack some or all. What needs a missing one is then null. -#}
+{% macro has_every_quantile() -%}
+    ({{ var('quantiles') | join(' + ') }} is not null)
+{%- endmacro %}
+
 {% macro is_covered(level) -%}
-    (y between {{ var('intervals')[level] | join(' and ') }})
+    if({{ width(level) }} is null, null, y between {{ var('intervals')[level] | join(' and ') }})
 {%- endmacro %}
 
 {% macro width(level) -%}

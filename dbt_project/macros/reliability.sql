@@ -37,5 +37,6 @@
     from coverage
     join widths using ({{ keys | join(', ') }}, tier, label)
     join {{ ref('candidates') }} using (model, interval_method)
+    where share is not null
     order by is_published desc, model, interval_method, tier, {{ (cuts + ['level']) | join(', ') }}
 {%- endmacro %}

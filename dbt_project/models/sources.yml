@@ -12,6 +12,8 @@ sources:
       - name: fallbacks
       - name: estimates
       - name: components
+      - name: totals
+      - name: total_backtests
 
   - name: record
     description: The append-only Parquet files that outlive every build.

@@ -35,6 +35,18 @@ _FORECAST = {
     "mean": _NUMBER,
     **dict.fromkeys(QUANTILES, _NUMBER),
 }
+_TOTAL = {
+    "total_by": _TEXT,  # a column's name, `all`, or `unique_id` for each series alone
+    "name": _TEXT,
+    "series": _COUNT,
+    "cutoff": _DATE,
+    "first_ds": _DATE,
+    "last_ds": _DATE,
+    "first_step": _COUNT,
+    "last_step": _COUNT,
+    "mean": _NUMBER,
+    **dict.fromkeys(QUANTILES, _NUMBER),
+}
 # What was known of a series when it was forecast.
 _PROFILE = {
     "unique_id": _TEXT,
@@ -77,13 +89,17 @@ SCHEMAS = {
     "backtests": pa.schema({**_FORECAST, "y": _NUMBER, "confidence": _NUMBER}),
     # A row for each series at each cutoff where it was backtested.
     "origins": pa.schema({**_PROFILE, "cutoff": _DATE, "is_sampled": _FLAG}),
-    # A row for each pair in `backtests`. Its reach is `all` series, the `sample` or a `few`.
+    # A row for each pair in `backtests`. Its reach is `all` series, the `sample` or a `few`,
+    # or the rows `given` in a file of the user's own forecasts.
     "candidates": pa.schema(
         {"model": _TEXT, "interval_method": _TEXT, "is_published": _FLAG, "reach": _TEXT}
     ),
     # What `ensemble` stood for in each tier at each cutoff, the latest included.
     "choices": pa.schema({"cutoff": _DATE, "tier": _TEXT, "model": _TEXT, "reason": _TEXT}),
     "fallbacks": pa.schema({"model": _TEXT, "unique_id": _TEXT, "cutoff": _DATE, "reason": _TEXT}),
+    # On demand: sums over steps and over series.
+    "totals": pa.schema(_TOTAL),
+    "total_backtests": pa.schema({**_TOTAL, "y": _NUMBER}),
     # On demand, about each model's latest fit: named numbers, and named paths through time.
     "estimates": pa.schema({"model": _TEXT, "unique_id": _TEXT, "name": _TEXT, "value": _NUMBER}),
     "components": pa.schema(

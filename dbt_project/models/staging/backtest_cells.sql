@@ -3,7 +3,7 @@ with placed as (
         backtests.*, scale, demand_class, volume_band,
         {{ series_group() }} as series_group,
         hash(unique_id, cutoff, ds) % 1000003 / 1000003 as draw,
-        {{ pit('draw') }} as pit
+        if({{ has_every_quantile() }}, {{ pit('draw') }}, null) as pit
     from {{ ref('backtests') }} as backtests
     join {{ ref('origins') }} using (unique_id, cutoff)
 )

@@ -11,7 +11,8 @@ with baseline as (
 sampled as materialized (
     select
         backtests.* exclude (confidence), scale, squared_scale, is_count, is_published,
-        reach != 'few' as is_fast,
+        reach in ('all', 'sample') as is_fast,
+        reach = 'given' as is_given,
         baseline.model is not null as is_baseline
     from {{ ref('backtests') }} as backtests
     join (from {{ ref('origins') }} where is_sampled) using (unique_id, cutoff)
@@ -20,6 +21,7 @@ sampled as materialized (
 ),
 
 -- The rows that every fast candidate forecast. A slow one's gaps take none away.
+-- Where the user brought forecasts, only the rows that those have.
 shared as (
     select
         unique_id, cutoff, ds,
@@ -27,11 +29,12 @@ shared as (
         max({{ crps() }}) filter (is_baseline) as baseline_loss,
         max({{ crps() }}) filter (is_published) as published_loss
     from sampled
-    where is_fast
     group by all
-    having count(*) = (select count(distinct (model, interval_method)) from sampled where is_fast)
+    having count(*) filter (is_fast)
+            = (select count(distinct (model, interval_method)) from sampled where is_fast)
+        and bool_or(is_given) = (select bool_or(is_given) from sampled)
 )
 
-select * exclude (is_fast, is_published)
+select * exclude (is_fast, is_given, is_published)
 from sampled
 join shared using (unique_id, cutoff, ds)

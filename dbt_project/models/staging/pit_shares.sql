@@ -7,3 +7,4 @@ with shares as (
 
 select *, (map {{ dict(var('quantiles'), inside_80=0.8) }})[label]::double as nominal
 from shares
+where share is not null

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from truecast.ingest import source_files
 from truecast.kernels import kernel
 from truecast.models import registry
 from truecast.panel import Panel, Ragged
@@ -17,10 +18,12 @@ from truecast.prepare.history import horizon_of
 from truecast.settings import ForecastSettings
 
 _LIBRARIES = ("numba", "numpy", "statsforecast", "statsmodels", "lightgbm", "mapie")
+_AFTERWARDS = {"against", "against_columns", "total_by", "total_over"}  # these shape no forecast
 
 
 def fingerprint(panel: Panel, settings: ForecastSettings, cutoff: int | None = None) -> str:
     """Of everything that can shape a forecast at `cutoff`, or else of the whole panel."""
+    asked = _asked(settings) if cutoff is None else None
     cutoff = int(panel.ends.max()) if cutoff is None else cutoff
     ahead = cutoff + horizon_of(panel.calendar, settings)
     begun = panel.starts <= cutoff
@@ -28,9 +31,12 @@ def fingerprint(panel: Panel, settings: ForecastSettings, cutoff: int | None = N
     names = [*settings.models, *settings.compare, *settings.diagnose]
     parts = [
         _code(),
+        asked,
         [_source(name) for name in names if ":" in name],
         panel.calendar,
-        settings.model_dump_json(include=set(ForecastSettings.model_fields) - {"origins"}),
+        settings.model_dump_json(
+            include=set(ForecastSettings.model_fields) - {"origins", *_AFTERWARDS}
+        ),
         _digest(panel, panel.y, cutoff),
         {name: _digest(panel, x, cutoff) for name, x in panel.past.items()},
         {name: _digest(panel, x, ahead) for name, x in panel.known.items()},
@@ -41,6 +47,13 @@ def fingerprint(panel: Panel, settings: ForecastSettings, cutoff: int | None = N
         },
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _asked(settings: ForecastSettings) -> list[str]:
+    """What a run does with its forecasts, down to the content of the file that it compares."""
+    paths = source_files(settings.against) if settings.against else []
+    digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
+    return [settings.model_dump_json(include=_AFTERWARDS), *digests]
 
 
 @cache

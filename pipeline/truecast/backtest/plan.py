@@ -33,11 +33,14 @@ class Schedule:
     verified_steps: int
 
     @classmethod
-    def of(cls, panel: Panel, settings: ForecastSettings) -> "Schedule":
+    def of(
+        cls, panel: Panel, settings: ForecastSettings, given: list[int] | None = None
+    ) -> "Schedule":
+        """`given` cutoffs take the place of the usual ones."""
         horizon = horizon_of(panel.calendar, settings)
         _check(panel, settings, horizon)
         origins = settings.origins or cutoffs.default_origins(len(panel))
-        reported = cutoffs.reported_cutoffs(panel, horizon, origins)
+        reported = given or cutoffs.reported_cutoffs(panel, horizon, origins)
         verified = cutoffs.verified_steps(panel, reported, horizon)
         return cls(settings, panel.calendar, horizon, reported, cutoffs.common_end(panel), verified)
 

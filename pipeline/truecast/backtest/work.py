@@ -17,12 +17,17 @@ import pyarrow.parquet as pq
 from truecast.backtest import rivals
 from truecast.backtest.block import Block, Tables
 from truecast.backtest.fingerprint import fingerprint
+from truecast.backtest.incumbent.matching import Incumbent
+from truecast.backtest.issuing import Issue
 from truecast.backtest.learning import Learned, School
 from truecast.backtest.live import live_errors
 from truecast.backtest.parallel import in_parallel
 from truecast.backtest.plan import Schedule, blocks_of, ready
 from truecast.backtest.rows import to_table
 from truecast.backtest.store import atomically, load_panel, remembered, save_panel
+from truecast.backtest.totals.means import Means
+from truecast.backtest.totals.request import groups_of, spans_of
+from truecast.backtest.totals.totalling import totals_at
 from truecast.ensemble.lineup import Lineup
 from truecast.ensemble.team import Team
 from truecast.models.registry import entry, is_fast
@@ -52,6 +57,12 @@ class Plan(Schedule):
     def results(self) -> Path:
         return self.folder / "results"
 
+    @property
+    def means(self) -> Means | None:
+        """Kept only for totals."""
+        is_wanted = self.settings.total_by or self.settings.total_over
+        return Means(self.folder / "means") if is_wanted else None
+
     def panel(self, rows: range | None = None) -> Panel:
         return load_panel(self.folder / "series.arrow", rows and np.asarray(rows))
 
@@ -65,20 +76,27 @@ class Plan(Schedule):
 def prepare(
     panel: Panel, settings: ForecastSettings, folder: Path, cache: Path, shards: int | None = None
 ) -> Plan:
+    groups = groups_of(panel, settings)  # before a column that no model needs is dropped
     panel, notes = ready(panel, settings)
-    schedule = Schedule.of(panel, settings)
+    incumbent = Incumbent.of(settings.against, panel, settings) if settings.against else None
+    schedule = Schedule.of(panel, settings, incumbent.cutoffs if incumbent else None)
+    if spans_of(settings, schedule.horizon) or settings.total_by:
+        with atomically(folder / "groups.pickle") as draft:
+            groups.loc[panel.ids].to_pickle(draft)
     save_panel(panel, folder / "series.arrow")
     blocks = blocks_of(panel, schedule)
     count = min(shards or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
-    groups = np.array_split(np.arange(len(blocks)), count)
-    return Plan(
+    shares = np.array_split(np.arange(len(blocks)), count)
+    plan = Plan(
         **vars(schedule),
-        notes=notes,
+        notes=notes + (incumbent.notes if incumbent else []),
         folder=folder,
         cache=cache,
         keys={c: fingerprint(panel, settings, c) for c in (*schedule.cutoffs, schedule.end)},
-        blocks={f"shard_{n:04}": [blocks[i] for i in group] for n, group in enumerate(groups)},
+        blocks={f"shard_{n:04}": [blocks[i] for i in share] for n, share in enumerate(shares)},
     )
+    _write(plan, "incumbent", incumbent.tables if incumbent else [])
+    return plan
 
 
 def learn(plan: Plan, published: Path | None = None) -> dict[str, int | str]:
@@ -123,13 +141,39 @@ def forecast_shard(plan: Plan, shard: str) -> dict[str, int | str]:
     return {**remembered(marker, work), "status": "reused" if was_finished else "computed"}
 
 
+def add_up(plan: Plan) -> dict[str, int]:
+    """The totals, once every shard has been forecast."""
+    if not (means := plan.means):
+        return {}
+    panel, groups = plan.panel(), pd.read_pickle(plan.folder / "groups.pickle")
+
+    def tables() -> Tables:
+        for cutoff in plan.keys:
+            name = "totals" if cutoff == plan.end else "total_backtests"
+            for columns in totals_at(cutoff, means.at(cutoff), panel, groups, plan):
+                table = to_table(name, columns, plan.calendar)
+                yield name, table if name == "totals" else table.filter(~np.isnan(columns["y"]))
+
+    return remembered(plan.folder / "finished" / "totals", lambda: _write(plan, "totals", tables()))
+
+
 def _series(plan: Plan, shard: str) -> Tables:
     learned = {cutoff: plan.learned(cutoff) for cutoff in plan.keys}
 
     def work(rows: range) -> list[tuple[str, pa.Table]]:
+        def recall(cutoff: int, name: str, compute: Callable[[], Issue]) -> Issue:
+            issued = plan.remember(cutoff, name, compute)
+            if plan.means:
+                plan.means.keep(cutoff, rows, issued.candidates[0].outlook.mean)
+            return issued
+
         block = Block(plan.panel(rows), plan)
-        backtests = [t for c in plan.cutoffs for t in block.backtest(c, learned[c], plan.remember)]
-        return [*backtests, *block.forecast(learned[plan.end])]
+        backtests = [t for c in plan.cutoffs for t in block.backtest(c, learned[c], recall)]
+        latest = list(block.forecast(learned[plan.end]))
+        if plan.means:
+            means = dict(latest)["forecasts"]["mean"].to_numpy()
+            plan.means.keep(plan.end, rows, means.reshape(len(rows), -1))
+        return [*backtests, *latest]
 
     blocks = plan.blocks[shard]
     with in_parallel(plan.settings, plan.panel(range(blocks[0].start, blocks[-1].stop))) as each:

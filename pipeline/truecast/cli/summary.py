@@ -6,6 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from truecast.cli.verdict import verdicts
 from truecast.warehouse.build import Build
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import RunRow
@@ -13,7 +14,9 @@ from truecast.warehouse.record import RunRow
 LEADERS = 5
 _LEADERBOARD = f"""
     select rank, model, mase, crps, skill, is_published from leaderboard
-    where tier = 'all' and (rank <= {LEADERS} or is_published or model = 'seasonal_naive')
+    join candidates using (model, interval_method, is_published)
+    where tier = 'all'
+        and (rank <= {LEADERS} or is_published or model = 'seasonal_naive' or reach = 'given')
     order by rank, model
 """
 _COVERAGE = """
@@ -41,6 +44,8 @@ def print_summary(console: Console, warehouse: Warehouse, run_id: str) -> None:
     console.print(f"\n{_headline(run)}", style="bold")
     _print_backtests(console, warehouse.build(run_id))
     console.print(f"Published in {warehouse.database}")
+    if warehouse.report.is_file():
+        console.print(f"The report is {warehouse.report}")
     for build in map(Build, sorted(warehouse.builds.glob("*"))):
         if build.is_written_to:
             console.print(f"What you wrote to an earlier build is still in {build.database}")
@@ -59,6 +64,8 @@ def _print_backtests(console: Console, build: Build) -> None:
     for row in leaders:
         row["model"] += " (published)" * row.pop("is_published")
     console.print(_table(leaders))
+    for verdict in verdicts(build):
+        console.print(f"{verdict}\n", style="bold")
     console.print("Coverage of the published forecast in backtests")
     console.print(_table(build.rows(_COVERAGE)))
 

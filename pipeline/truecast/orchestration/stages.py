@@ -101,6 +101,7 @@ def gather(run: Run) -> Facts:
     # Re-executing from a failure runs only the failed shards, and not those that never began.
     for shard in run.plan.shards:
         forecast(run, shard)
+    work.add_up(run.plan)
     point(run.warehouse.results(run.progress.fingerprint), run.plan.results)
     size = _megabytes(run.plan.results.rglob("*.parquet"))
     return {"shards": len(run.plan.shards), "megabytes": size}

@@ -17,7 +17,7 @@ from truecast.settings.running import RunSettings
 __all__ = ["ForecastSettings", "QualitySettings", "ReadSettings", "RunSettings", "Settings"]
 
 
-INPUT_FILES = ("file", "future")  # the settings that name data to read
+INPUT_FILES = ("file", "future", "against")  # the settings that name data to read
 
 
 class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):

@@ -43,3 +43,11 @@ class ForecastSettings(Section):
     """The lengths of history at which tier_2, tier_3 and so on begin."""
     tolerance: float = Field(0.2, gt=0)
     """Confidence is the chance that the actual lands within this share of the forecast."""
+    against: str | None = None
+    """A file of your current system's past forecasts, to backtest against at its cutoffs."""
+    against_columns: dict[str, str] = {}
+    """Its columns, where their names do not tell: id, cutoff or made, date, system, mean, q10..."""
+    total_by: list[str] = []
+    """Add series up by a key or static column, by several as in region+brand, or by `all`."""
+    total_over: list[str] = []
+    """Add forecasts up over the next N periods, or over steps such as 4-6."""

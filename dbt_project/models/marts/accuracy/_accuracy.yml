@@ -13,7 +13,7 @@ models:
       rows are scored on the very same forecasts. An unranked model ran on fewer series: judge
       it by its skills and win rates, which compare it on its own rows.
     columns:
-      - {name: rank, data_type: bigint, description: "Place in the tier by CRPS. Null for a model that lacks some of the rows."}
+      - {name: rank, data_type: bigint, description: "Place in the tier by CRPS. Null for a model that lacks some of the rows, or the deciles."}
       - *model
       - *method
       - *tier

@@ -7,24 +7,25 @@ with scores as (
         avg({{ win('baseline_loss') }}) as win_rate,
         1 - {{ ratio(scaled('loss'), scaled('published_loss')) }} as skill_vs_published,
         avg({{ win('published_loss') }}) as win_rate_vs_published,
+        count(loss) > 0 as has_loss,
         count(distinct unique_id) as series,
         series - count(distinct unique_id) filter (scale > 0) as unscaled_series
     from {{ ref('compared_windows') }}
     group by model, interval_method, rollup (tier)
 ),
 
--- Only scores from the very same rows can be ranked.
+-- Only scores from the very same rows can be ranked, and only those with a CRPS to rank by.
 field as (
-    select *, scored = max(scored) over (partition by tier) as has_every_row
+    select * exclude (has_loss), has_loss and scored = max(scored) over (partition by tier) as is_ranked
     from scores
 )
 
 select
-    if(has_every_row, rank() over by_loss, null) as rank,
-    field.* exclude (has_every_row),
+    if(is_ranked, rank() over by_loss, null) as rank,
+    field.* exclude (is_ranked),
     is_published
 from field
 join {{ ref('candidates') }} using (model, interval_method)
 -- Single precision lets equal forecasts tie, in whatever order their losses were summed.
-window by_loss as (partition by tier, has_every_row order by crps::float, wql::float)
+window by_loss as (partition by tier, is_ranked order by crps::float, wql::float)
 order by tier != 'all', tier, rank, skill_vs_published desc, model, interval_method

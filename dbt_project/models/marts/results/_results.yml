@@ -100,7 +100,7 @@ models:
       - *model
       - *method
       - {name: is_published, data_type: boolean, description: "{{ doc('is_published') }}"}
-      - {name: reach, data_type: varchar, description: "Which series it was backtested on: `all`, the `sample`, or a `few` of the sample."}
+      - {name: reach, data_type: varchar, description: "Which series it was backtested on: `all`, the `sample`, a `few` of the sample, or those `given` in your own file."}
 
   - name: choices
     description: What the ensemble stood for. One row per cutoff and tier, the latest included.

@@ -1,0 +1,2 @@
+select * from {{ source('results', 'totals') }}
+order by total_by, name, last_step, first_step
