@@ -11,6 +11,8 @@ from truecast.settings import Settings
 
 _NEXT = """
 Try next:
+  {truecast} report {where}
+  {truecast} plot M14 {where}
   {truecast} ui {where}
   {truecast} sql "select ds, q10, q50, q90 from forecasts where unique_id = 'M1'" {where}
   {truecast} run YOUR_FILE.csv"""

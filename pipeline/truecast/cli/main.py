@@ -61,6 +61,27 @@ def _sql(arguments: Namespace) -> None:
     sql(arguments.warehouse, arguments.query, arguments.csv)
 
 
+def _report(arguments: Namespace) -> None:
+    """Write the report of the published results, and open it."""
+    from truecast.cli.report import report
+
+    report(arguments.warehouse, arguments.out)
+
+
+def _plot(arguments: Namespace) -> None:
+    """Draw one series with its forecast, backtests and residuals."""
+    from truecast.cli.plot import plot
+
+    plot(arguments.warehouse, arguments.id, arguments.out)
+
+
+def _export(arguments: Namespace) -> None:
+    """Write the forecasts, or another table, with your own key columns."""
+    from truecast.cli.export import export
+
+    export(arguments.warehouse, arguments.table, arguments.out)
+
+
 def _inspect(arguments: Namespace) -> None:
     """Show how a file is read, without a run."""
     from truecast.cli.inspect import inspect
@@ -109,6 +130,19 @@ def _parser() -> ArgumentParser:
     sql = add_warehouse(add(_sql))
     sql.add_argument("query", metavar="QUERY", help='Such as "from leaderboard".')
     sql.add_argument("--csv", action="store_true", help="Print every row, as CSV.")
+
+    report = add_warehouse(add(_report))
+    report.add_argument("--out", type=Path, metavar="PAGE", help="Write it to this .html file.")
+
+    plot = add_warehouse(add(_plot))
+    plot.add_argument("id", metavar="ID", help="The series' unique_id.")
+    plot.add_argument("--out", type=Path, metavar="FILE", help="An .html page or an .svg picture.")
+
+    export = add_warehouse(add(_export))
+    export.add_argument("--table", default="forecasts", help="Default: forecasts.")
+    export.add_argument(
+        "--out", type=Path, metavar="FILE", help="A .csv, .parquet or .xlsx. Default: TABLE.csv."
+    )
 
     add(_models)
     return parser

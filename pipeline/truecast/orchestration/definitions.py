@@ -2,11 +2,11 @@
 
 import dagster as dg
 
-from truecast.orchestration import assets, automation, marts
+from truecast.orchestration import assets, automation, marts, reporting
 from truecast.orchestration.run import run_resource
 
 definitions = dg.Definitions(
-    assets=dg.load_assets_from_modules([assets, marts]),
+    assets=dg.load_assets_from_modules([assets, marts, reporting]),
     jobs=[dg.define_asset_job(automation.JOB, description="From the file to the published marts.")],
     schedules=[automation.on_schedule],
     sensors=[automation.on_new_data, automation.on_crash],

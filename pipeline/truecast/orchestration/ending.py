@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from truecast import quality
 from truecast.errors import InputError
+from truecast.report.pages import publish_report
 from truecast.warehouse.files import remove, replacing
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.publishing import publish_last_good
@@ -52,6 +53,7 @@ def show_in_sql(warehouse: Warehouse, row: RunRow) -> None:
     """If what broke the run breaks this too, the record holds it all for the next build."""
     with suppress(Exception):
         publish_last_good(warehouse, warehouse.build(row.run_id))
+        publish_report(warehouse)
 
 
 def settle_killed_run(warehouse: Warehouse) -> RunRow | None:

@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
 
-from truecast.orchestration import stages
+from truecast.orchestration import reporting, stages
 from truecast.orchestration.assets import CurrentRun, panel, shard_results
 from truecast.warehouse import dbt, publishing
 
@@ -37,20 +37,27 @@ def dbt_build(context: dg.AssetExecutionContext, run: CurrentRun) -> Iterator[An
     """A build is always whole, so every model is made, whichever were asked for."""
     with run.stage("Building the marts"):
         nodes = stages.build(run)
-        yield from _events(context.assets_def, nodes, run.build.row_counts())
+        yield from _events(context.assets_def, nodes, _facts(run))
         publishing.require_sound(nodes)
 
 
+def _facts(run: CurrentRun) -> dict[str, stages.Facts]:
+    counts = run.build.row_counts()
+    facts: dict[str, stages.Facts] = {mart: {"dagster/row_count": counts[mart]} for mart in counts}
+    for mart, chart in reporting.charts(run).items():
+        facts[mart]["chart"] = chart
+    return facts
+
+
 def _events(
-    selected: dg.AssetsDefinition, nodes: list[dbt.NodeResult], row_counts: dict[str, int]
+    selected: dg.AssetsDefinition, nodes: list[dbt.NodeResult], facts: dict[str, stages.Facts]
 ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
     models = {spec.metadata[_NODE]: spec for spec in selected.specs}
     tests = {spec.metadata[_NODE]: spec for spec in selected.check_specs}
     for node in nodes:
         if (model := models.get(node.unique_id)) and node.ok:
-            rows = {"dagster/row_count": row_counts[node.name]} if node.name in row_counts else {}
-            facts = {"seconds": round(node.seconds, 2), **rows}
-            yield dg.MaterializeResult(asset_key=model.key, metadata=facts)
+            metadata = {"seconds": round(node.seconds, 2), **facts.get(node.name, {})}
+            yield dg.MaterializeResult(asset_key=model.key, metadata=metadata)
         elif (test := tests.get(node.unique_id)) and node.status != "skipped":
             yield dg.AssetCheckResult(
                 asset_key=test.asset_key,

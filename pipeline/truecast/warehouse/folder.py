@@ -17,6 +17,7 @@ class Warehouse:
     def __init__(self, root: str | Path) -> None:
         self.root = Path(root).expanduser().resolve()
         self.database = self.root / DATABASE  # a symlink to the published build
+        self.report = self.root / "report.html"
         self.builds = self.root / "builds"
         self.record = Record(self.root / "record")
         self.store = self.root / "store"  # panels and shard results, by fingerprint

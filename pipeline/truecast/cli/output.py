@@ -1,0 +1,47 @@
+"""Where a command writes its file."""
+
+import sys
+import webbrowser
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from truecast import ingest
+from truecast.errors import InputError
+from truecast.warehouse.files import replacing
+from truecast.warehouse.results import Results, column
+
+PAGES = (".html", ".htm")
+
+
+def suffix_of(out: Path, allowed: Collection[str]) -> str:
+    if out.suffix.lower() not in allowed:
+        raise InputError(f"--out {out} must end in one of {', '.join(allowed)}.")
+    return out.suffix.lower()
+
+
+def require_not_an_input(out: Path, results: Results) -> None:
+    for source in column(results.rows("select distinct source from runs"), "source"):
+        files = []
+        with suppress(InputError):  # it may be long gone
+            files = ingest.source_files(source)
+        if out.exists() and any(map(out.samefile, files)):
+            raise InputError(f"--out {out} would overwrite a run's input. Give another path.")
+
+
+@contextmanager
+def writing(out: Path) -> Iterator[Path]:
+    try:
+        with replacing(out) as draft:
+            yield draft
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror or error}.") from None
+
+
+def deliver_page(text: str, out: Path | None, default: Path) -> None:
+    """A page that was given no place of its own is to be looked at."""
+    with writing(out or default) as draft:
+        draft.write_text(text, encoding="utf-8")
+    print(f"Wrote {out or default}")
+    if out is None and sys.stdout.isatty():
+        webbrowser.open(default.as_uri())

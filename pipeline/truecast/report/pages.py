@@ -1,0 +1,83 @@
+"""The report, the page of one series, and charts as pictures of their own."""
+
+from functools import cache
+from pathlib import PurePath
+
+import jinja2
+
+from truecast.ingest.wording import counted
+from truecast.report import attention, gallery, wording
+from truecast.report.charts.chart import Chart
+from truecast.report.dossier import Dossier
+from truecast.report.scores import Scores
+from truecast.warehouse.files import replacing
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.results import Results
+
+_ALERTS = """
+    select * replace (examples::json::map(varchar, varchar)[] as examples)
+    from alerts qualify row_number() over (partition by fingerprint order by recorded_at desc) = 1
+    order by raised_at desc, name limit 30
+"""
+_SPAN = """
+    select min(ds) as first, max(ds) as last
+    from forecasts where cutoff = (select max(cutoff) from forecasts)
+"""
+_SAVING = """
+    select saving from costs join candidates using (model, interval_method)
+    where candidates.is_published and tier = 'all'
+"""
+
+
+def report(results: Results) -> str:
+    concerns = list(attention.of_latest_run(results))
+    if results.run is None:
+        return _page("stopped.html", results, concerns=concerns, alerts=results.rows(_ALERTS))
+    scores = Scores.of(results)
+    return _page(
+        "report.html",
+        results,
+        concerns=attention.ranked([*concerns, *attention.of_forecast(results, scores)]),
+        alerts=results.rows(_ALERTS),
+        scores=scores,
+        cards=gallery.cards(results, results.run),
+        span=results.first(_SPAN),
+        costs=results.first(_SAVING),
+    )
+
+
+def publish_report(warehouse: Warehouse) -> None:
+    warehouse.report.unlink(missing_ok=True)  # if this fails, no older page may pass for current
+    with warehouse.read() as connection, replacing(warehouse.report) as draft:
+        draft.write_text(report(Results(connection)), encoding="utf-8")
+
+
+def series_page(dossier: Dossier) -> str:
+    return _page("series.html", dossier.results, dossier=dossier)
+
+
+def picture(charts: list[Chart], width: int = 640) -> str:
+    """An SVG file with the charts one under another."""
+    return _templates().get_template("picture.svg").render(charts=charts, width=width)
+
+
+def _page(template: str, results: Results, **context: object) -> str:
+    run, period = results.run, wording.Period.of(results.frequency)
+    # A report is passed around, so it leaves out the folders on its author's machine.
+    source = run and PurePath(run.source).name
+    page = _templates().get_template(template)
+    return page.render(run=run, source=source, period=period, **context)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters = wording.number, wording.percent, wording.amount, counted
+    environment.filters |= {function.__name__: function for function in filters}
+    return environment

@@ -1,0 +1,72 @@
+"""A public table with the user's own key columns, a batch of rows at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from truecast.errors import InputError
+from truecast.ingest.wording import quoted
+from truecast.warehouse.results import Results, column
+
+_BATCH = 250_000
+_LEADING = ("unique_id", "ds")
+
+
+@dataclass(frozen=True)
+class Export:
+    table: str
+    rows: int
+    batches: pa.RecordBatchReader
+
+    @classmethod
+    def of(cls, results: Results, table: str) -> "Export":
+        public = column(results.rows("show tables"), "name")
+        if table not in public:
+            raise InputError(f"There is no table {quoted(table)}. Choose from {', '.join(public)}.")
+        (count,) = results.rows(f"select count(*) as rows from {table}")
+        names = column(results.rows(f"describe {table}"), "column_name")
+        keys = _keys(results, names) if "unique_id" in names else None
+        query = f"select {', '.join(_columns(results, table))} from {table}"
+        batches = results.connection.sql(query).to_arrow_reader(_BATCH)
+        return cls(table, count.rows, _with_keys(batches, keys) if keys else batches)
+
+
+def _columns(results: Results, table: str) -> Iterator[str]:
+    """The series and the date come first, and a date that needs no time of day has none."""
+    kinds = {row.column_name: row.column_type for row in results.rows(f"describe {table}")}
+    for name in sorted(kinds, key=lambda name: name not in _LEADING):
+        kind = kinds[name]
+        has_time = f'from {table} where "{name}" != "{name}"::date'
+        if kind == "TIMESTAMP" and not results.first(has_time):
+            yield f'"{name}"::date as "{name}"'
+        elif not kind.startswith("MAP"):  # `series.keys`, which gets columns of its own
+            yield f'"{name}"'
+
+
+def _keys(results: Results, taken: list[str]) -> pa.Table | None:
+    """Each series' id, and then its keys, unless the id is its only key."""
+    first = results.first("select map_keys(keys) as names from series")
+    names = first.names if first else None
+    if not names or names == ["unique_id"]:
+        return None
+    values = ", ".join("keys[?]" for _ in names)
+    labels = [f"{name} (key)" if name.lower() in taken else name for name in names]
+    keys = results.table(f"select unique_id, {values} from series", *names)
+    return keys.rename_columns(["unique_id", *labels]).combine_chunks()
+
+
+def _with_keys(batches: pa.RecordBatchReader, keys: pa.Table) -> pa.RecordBatchReader:
+    """A join in SQL would lose the rows' order, or need them all in hand to sort them again."""
+    index, keys = pd.Index(keys["unique_id"].to_numpy()), keys.drop_columns("unique_id")
+    schema = pa.schema([*keys.schema, *batches.schema])
+
+    def joined(batch: pa.RecordBatch) -> pa.RecordBatch:
+        ids = batch["unique_id"].dictionary_encode()
+        places = index.get_indexer(ids.dictionary.to_numpy(zero_copy_only=False))
+        own = keys.take(pa.array(places, mask=places < 0).take(ids.indices))
+        columns = [*(key.combine_chunks() for key in own.columns), *batch.columns]
+        return pa.record_batch(columns, schema=schema)
+
+    return pa.RecordBatchReader.from_batches(schema, map(joined, batches))
