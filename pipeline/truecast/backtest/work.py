@@ -64,7 +64,7 @@ class Plan(Schedule):
         return Means(self.folder / "means") if is_wanted else None
 
     def panel(self, rows: range | None = None) -> Panel:
-        return load_panel(self.folder / "series.arrow", rows and np.asarray(rows))
+        return load_panel(self.folder / "series.arrow", None if rows is None else np.asarray(rows))
 
     def remember(self, cutoff: int, name: str, compute: Callable[[], T]) -> T:
         return remembered(self.cache / f"{self.keys[cutoff]}-{name}.pickle", compute)
@@ -199,7 +199,7 @@ def _rivals(plan: Plan) -> Tables:
 def _candidates(settings: ForecastSettings) -> list[tuple[str, str, bool, str]]:
     lineup = Lineup.of(settings)
     first, *others = dict.fromkeys([settings.interval_method, *settings.compare_intervals])
-    candidates = [(lineup.published, first, True, "all")]
+    candidates: list[tuple[str, str, bool, str]] = [(lineup.published, first, True, "all")]
     candidates += [(lineup.published, method, False, "sample") for method in others]
     for name in lineup.compared:
         is_whole = is_fast(name) or (name in lineup.slow and name not in settings.limits)

@@ -98,7 +98,7 @@ def _trials(panel: Panel, horizon: int, settings: ForecastSettings) -> tuple[np.
     has_value = ~np.isnan(panel.values_at(rows, origins))
     rows, origins = rows[has_value], origins[has_value]
     points = np.minimum(origins - panel.starts[rows], window_of(panel.calendar, settings))
-    count = min(max(np.searchsorted(np.cumsum(points), MOST_POINTS), MOST_ORIGINS), MOST_TRIALS)
+    count = min(max(int((np.cumsum(points) <= MOST_POINTS).sum()), MOST_ORIGINS), MOST_TRIALS)
     return rows[:count], origins[:count]
 
 

@@ -23,7 +23,7 @@ def totals_at(
     schedule's end of every series, each from its own last value.
     """
     spans, rows = spans_of(schedule.settings, schedule.horizon), panel.observed_at(cutoff)
-    settings = ForecastSettings(horizon=schedule.horizon, window=schedule.settings.window)
+    settings = schedule.settings.model_copy(update={"event_effects": {}})  # sums carry no events
     if cutoff == schedule.end:
         each = Sums.of_series(panel, np.arange(len(panel)), panel.ends, means)
         means = _from_cutoff(cutoff, means[rows], panel, rows)
