@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from tests.engine.support import COLUMNS, END, panel_of, run_engine, seasonal_series
+from tests.engine.support import COLUMNS, END, history_of, panel_of, run_engine, seasonal_series
 
 from truecast.backtest.cutoffs import reported_cutoffs, verified_steps
 from truecast.errors import InputError
 from truecast.models.per_series import Fit, PerSeries
+from truecast.models.registry import create
 
 
 def roughened(count=60, length=50):
@@ -158,3 +159,12 @@ def test_the_default_preset_puts_statsforecast_on_the_leaderboard(tmp_path):
 def test_bad_settings_are_named(settings, message, tmp_path):
     with pytest.raises(InputError, match=message):
         run_engine(PANEL, tmp_path, **settings)
+
+
+def test_a_model_without_residuals_is_diagnosed_by_replaying_it(tmp_path):
+    y = seasonal_series(1, 60)[0]
+    table, _ = run_engine(panel_of([y]), tmp_path, diagnose=["intermittent"], horizon=2, origins=1)
+    residuals = table("components").query("name == 'residual'").value.to_numpy()
+    before = create("intermittent", {}).predict(history_of([y[:-1]])).median[0, 0]
+    assert len(residuals) == 36
+    assert residuals[-1] == pytest.approx(y[-1] - before)

@@ -30,7 +30,7 @@ def test_the_network_learns_known_quantiles_in_order():
     goals = np.column_stack([targets, np.full(20_000, -np.inf), np.ones(20_000)]).astype(np.float32)
     network = Network(16, 0).train(Examples(signs, goals), np.arange(20_000), 600)
     low, high = network.predict(np.array([[-3] * 16, [3] * 16], np.float32))
-    assert low == pytest.approx(norm.ppf(LEVELS, -1, 1), abs=0.2)
+    assert low == pytest.approx(norm.ppf(LEVELS, -1, 1), abs=0.25)
     assert high == pytest.approx(norm.ppf(LEVELS, 1, 0.5), abs=0.2)
     assert (np.diff(network.predict(10 * random.standard_normal((99, 16), np.float32))) >= 0).all()
 

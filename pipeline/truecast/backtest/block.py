@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,8 @@ from truecast.backtest.issuing import Issue, issue
 from truecast.backtest.learning import Learned
 from truecast.backtest.plan import Schedule
 from truecast.backtest.rows import Columns
+from truecast.diagnostics.replay import one_step_errors
+from truecast.models.forecast import Forecast
 from truecast.panel import Panel
 from truecast.prepare.history import History, prepare_history
 
@@ -71,22 +74,30 @@ class Block:
         is_verified = published["step"] <= self.schedule.verified_steps
         yield self._table("forecasts", published | {"is_verified": is_verified})
         yield self._table("fallbacks", columns_of.failure_columns(issued, history))
+        yield from self._describe(history, published)
+        # Details are of the series as given, not of a view with its covariates netted out.
+        yield from self._details(learned, history, forecasts if view is history else {})
 
-        series = columns_of.series_columns(history, self.panel, self.schedule.end)
+    def _describe(self, history: History, published: Columns) -> Tables:
+        panel, settings = self.panel, self.schedule.settings
+        profile = columns_of.profile_columns(history, panel, published)
         yield self._table(
-            "series", series | columns_of.profile_columns(history, self.panel, published)
+            "series", profile | columns_of.series_columns(history, panel, self.schedule.end)
         )
-        unbounded = settings.model_copy(update={"window": int(self.panel.y.lengths.max())})
-        whole = prepare_history(self.panel, everyone, None, unbounded)
-        yield self._table("observations", columns_of.observation_columns(whole))
+        if len(history.y.values) < len(panel.y.values):
+            unbounded = settings.model_copy(update={"window": int(panel.y.lengths.max())})
+            history = prepare_history(panel, np.arange(len(panel)), None, unbounded)
+        yield self._table("observations", columns_of.observation_columns(history))
 
-        diagnosed, team = forecaster.lineup.diagnosed, forecaster.team
-        for name in dict.fromkeys([*filter(forecasts.get, settings.models), *diagnosed]):
-            if name not in forecasts or view is not history:  # details are of the series as given
-                forecasts[name] = (team if name in forecasts else learned.others).predict(
-                    name, history
-                )
-            for table, columns in detail_columns(name, history, forecasts[name], name in diagnosed):
+    def _details(self, learned: Learned, history: History, made: dict[str, Forecast]) -> Tables:
+        members, diagnosed = learned.forecaster.team, learned.forecaster.lineup.diagnosed
+        named = filter(members.models.get, self.schedule.settings.models)
+        for name in dict.fromkeys([*named, *diagnosed]):
+            predict = partial((members if name in members.models else learned.others).predict, name)
+            forecast = made.get(name) or predict(history)
+            if name in diagnosed and forecast.residuals is None:
+                forecast = replace(forecast, residuals=one_step_errors(predict, history))
+            for table, columns in detail_columns(name, history, forecast, name in diagnosed):
                 yield self._table(table, columns)
 
     def _table(self, name: str, columns: Columns) -> tuple[str, pa.Table]:

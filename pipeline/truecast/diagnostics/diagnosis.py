@@ -16,8 +16,7 @@ Details = tuple[dict[str, np.ndarray], dict[str, Ragged]]
 
 
 def diagnose(history: History, forecast: Forecast) -> Details:
-    if forecast.residuals is None:
-        return {"residuals": np.zeros(len(history))}, {}
+    assert forecast.residuals is not None
     parameters = np.nan_to_num(forecast.estimates.get("arma_parameters", np.zeros(len(history))))
     # A residual in a gap only says how the gap was filled.
     is_filled = np.isnan(history.panel.y.values)

@@ -1,6 +1,7 @@
 """Which models take part in a run, and in what role."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from truecast.calendar import Calendar
 from truecast.models.registry import is_fast
@@ -28,17 +29,14 @@ class Lineup:
 
     @classmethod
     def of(cls, settings: ForecastSettings) -> "Lineup":
-        named = tuple(dict.fromkeys(settings.models))
-        if not named or named == (ENSEMBLE,):
-            rivals = () if settings.preset == "fast" else RIVALS
-            published, members, advisers = ENSEMBLE, CORE, ADVISERS
-        elif ENSEMBLE in named:
-            others = tuple(name for name in named if name != ENSEMBLE)
-            published, members, advisers, rivals = ENSEMBLE, (*CORE, *others), ADVISERS, ()
-        else:
-            published = ENSEMBLE if len(named) > 1 else named[0]
-            members, advisers, rivals = named, (), ()
-        members = tuple(dict.fromkeys(members))
+        named = [name for name in settings.models if name != ENSEMBLE]
+        members, advisers, rivals = named, [], []
+        if ENSEMBLE in settings.models or not named:
+            members, advisers = [*CORE, *_hired(settings.preset), *named], [*ADVISERS]
+        if not named and settings.preset != "fast":
+            rivals = [*RIVALS]
+        members = list(dict.fromkeys(members))
+        published = ENSEMBLE if len(members) > 1 else members[0]
         everyone = dict.fromkeys([*members, *advisers, YARDSTICK, *rivals, *settings.compare])
         diagnosed = (
             name
@@ -67,3 +65,10 @@ class Lineup:
     def view(self, history: History) -> History:
         """What the members see. The default ones know no covariates, so these are netted out."""
         return net_of_covariates(history) if self.advisers else history
+
+
+def _hired(preset: str) -> list[str]:
+    """The slow members that pay for their time."""
+    if preset != "best":
+        return []
+    return ["lightgbm", "chronos" if find_spec("chronos") else "auto_theta"]

@@ -13,6 +13,7 @@ SIGMA = 2.0
 LAGS = 2
 RIDGE = 1.0
 SLOPE_SPAN = 6
+NEARBY_TURNS = 4
 SHORTEST_SIDE = 4
 LONGEST_SIDE = 36
 _BELL = np.exp(-0.5 * (np.arange(3 * SIGMA + 1) / SIGMA) ** 2)
@@ -44,9 +45,14 @@ def _fill(y: np.ndarray, season: int) -> None:
         seasonal = repeated(seasonal_pattern(draft, season, given)[0], len(y))
     adjusted = _interpolate(given - seasonal, gaps)
     for first, stop in gaps:
-        bridge = _bridge(adjusted, first, stop)
+        # A season changes its shape over the years, so the turns nearby amend it.
+        reach = max(NEARBY_TURNS * season, LONGEST_SIDE if season == 1 else 0)
+        start = max(first - reach, 0)
+        nearby, given_nearby = adjusted[start : stop + reach], given[start : stop + reach]
+        local = repeated(seasonal_pattern(nearby, season, given_nearby)[0], len(nearby))
+        bridge = _bridge(nearby - local, first - start, stop - start)
         for t in range(first, stop):
-            value = bridge[t - first] + seasonal[t]
+            value = bridge[t - first] + seasonal[t] + local[t - start]
             y[t] = min(max(np.exp(value) if is_log else value, low), high)
 
 
