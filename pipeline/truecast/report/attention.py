@@ -73,7 +73,10 @@ def _of_tier(tier: Tier, period: Period) -> Iterator[Concern]:
         yield Concern("warning", headline, detail)
     elif tier.verdict == "inconclusive":
         headline = f"The backtests cannot tell whether intervals hold{where}."
-        yield Concern("note", headline, "More history, or more --origins, would settle it.")
+        yield Concern("note", headline, "More history, or more --origins, may settle it.")
+    elif tier.verdict == "untested" and where:
+        detail = "No series was in it at a cutoff and has had an actual since."
+        yield Concern("note", f"Intervals are untested{where}.", detail)
     if tier.published and round(tier.published.skill or 0, 2) < 0:
         detail = f"Repeating {period.repeated} did better in backtests."
         headline = f"Errors were {percent(-tier.published.skill)} larger than naive{where}."

@@ -20,7 +20,8 @@ class Results:
         # The run that the result tables show. None has finished if the first was stopped.
         self.run = self.first("from runs where status = 'succeeded' order by started_at desc")
         # DuckDB keeps no zone with a date, but the run's frequency ends with it.
-        self.frequency, _, zone = (self.run.frequency if self.run else "").partition(", in ")
+        self.frequency: str = self.run.frequency if self.run else ""
+        zone = self.frequency.partition(", in ")[2]
         connection.execute("set TimeZone = ?", [zone or "UTC"])
 
     def table(self, query: str, *parameters: Any) -> pa.Table:
