@@ -11,10 +11,12 @@ from pydantic import ValidationError
 from truecast.backtest.block import Block
 from truecast.backtest.learning import School
 from truecast.backtest.parallel import in_parallel
-from truecast.backtest.plan import Schedule, blocks_of, ready
+from truecast.backtest.schedule import Schedule, blocks_of, ready
 from truecast.errors import InputError
 from truecast.ingest import read_frame
 from truecast.settings import ForecastSettings, ReadSettings
+
+NEED_A_WAREHOUSE = {"against", "total_by", "total_over", "compare", "diagnose", "compare_intervals"}
 
 
 class _Settings(ReadSettings, ForecastSettings):
@@ -30,6 +32,10 @@ def forecast(frame: pd.DataFrame, horizon: int | None = None, **settings: Any) -
         chosen = _Settings(horizon=horizon, **settings)
     except ValidationError as error:
         raise InputError(str(error)) from None
+    if needless := sorted(NEED_A_WAREHOUSE & settings.keys()):
+        raise InputError(
+            f"{needless[0]} fills tables of the warehouse, so it needs `truecast run`."
+        )
     panel, notes = ready(read_frame(frame, chosen).sound_panel(), chosen)
     for note in notes:
         warnings.warn(note, stacklevel=2)

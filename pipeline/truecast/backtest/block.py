@@ -12,8 +12,8 @@ from truecast.backtest import rows as columns_of
 from truecast.backtest.details import detail_columns
 from truecast.backtest.issuing import Issue, issue
 from truecast.backtest.learning import Learned
-from truecast.backtest.plan import Schedule
 from truecast.backtest.rows import Columns
+from truecast.backtest.schedule import Schedule
 from truecast.diagnostics.replay import one_step_errors
 from truecast.models.forecast import Forecast
 from truecast.panel import Panel

@@ -1,80 +1,41 @@
-"""The engine's three stages on disk: prepare a plan, learn across series, forecast a shard."""
+"""The engine's stages on disk: prepare a plan, learn, forecast each shard, and add up."""
 
-import pickle
-from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from truecast.backtest import rivals
-from truecast.backtest.block import Block, Tables
+from truecast.backtest import shards
+from truecast.backtest.block import Tables
 from truecast.backtest.fingerprint import fingerprint
 from truecast.backtest.incumbent.matching import Incumbent
-from truecast.backtest.issuing import Issue
 from truecast.backtest.learning import Learned, School
 from truecast.backtest.live import live_errors
 from truecast.backtest.parallel import in_parallel
-from truecast.backtest.plan import Schedule, blocks_of, ready
+from truecast.backtest.plan import RIVALS, Plan
 from truecast.backtest.rows import to_table
-from truecast.backtest.store import atomically, load_panel, remembered, save_panel
-from truecast.backtest.totals.means import Means
+from truecast.backtest.schedule import Schedule, blocks_of, ready
+from truecast.backtest.store import atomically, remembered, save_panel
 from truecast.backtest.totals.request import groups_of, spans_of
 from truecast.backtest.totals.totalling import totals_at
 from truecast.ensemble.lineup import Lineup
-from truecast.ensemble.team import Team
 from truecast.models.registry import entry, is_fast
 from truecast.panel import Panel
-from truecast.prepare.history import prepare_history
 from truecast.settings import ForecastSettings
 from truecast.tables import SCHEMAS
 
-T = TypeVar("T")
-RIVALS = "rivals"  # the one shard that is a set of models, not of series
 BLOCKS_A_SHARD = 16
 
 
-@dataclass(frozen=True)
-class Plan(Schedule):
-    notes: list[str]  # for the user
-    folder: Path
-    cache: Path
-    keys: dict[int, str]  # by cutoff, the fingerprint of all that shapes its forecasts
-    blocks: dict[str, list[range]]  # by shard
-
-    @property
-    def shards(self) -> list[str]:
-        return [*self.blocks, RIVALS]
-
-    @property
-    def results(self) -> Path:
-        return self.folder / "results"
-
-    @property
-    def means(self) -> Means | None:
-        """Kept only for totals."""
-        is_wanted = self.settings.total_by or self.settings.total_over
-        return Means(self.folder / "means") if is_wanted else None
-
-    def panel(self, rows: range | None = None) -> Panel:
-        return load_panel(self.folder / "series.arrow", None if rows is None else np.asarray(rows))
-
-    def remember(self, cutoff: int, name: str, compute: Callable[[], T]) -> T:
-        return remembered(self.cache / f"{self.keys[cutoff]}-{name}.pickle", compute)
-
-    def learned(self, cutoff: int) -> Learned:
-        return pickle.loads((self.cache / f"{self.keys[cutoff]}-learned.pickle").read_bytes())
-
-
 def prepare(
-    panel: Panel, settings: ForecastSettings, folder: Path, cache: Path, shards: int | None = None
+    panel: Panel,
+    settings: ForecastSettings,
+    folder: Path,
+    cache: Path,
+    shard_count: int | None = None,
 ) -> Plan:
     groups = groups_of(panel, settings)  # before a column that no model needs is dropped
     panel, notes = ready(panel, settings)
@@ -85,7 +46,7 @@ def prepare(
             groups.loc[panel.ids].to_pickle(draft)
     save_panel(panel, folder / "series.arrow")
     blocks = blocks_of(panel, schedule)
-    count = min(shards or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
+    count = min(shard_count or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
     shares = np.array_split(np.arange(len(blocks)), count)
     plan = Plan(
         **vars(schedule),
@@ -95,7 +56,7 @@ def prepare(
         keys={c: fingerprint(panel, settings, c) for c in (*schedule.cutoffs, schedule.end)},
         blocks={f"shard_{n:04}": [blocks[i] for i in share] for n, share in enumerate(shares)},
     )
-    _write(plan, "incumbent", incumbent.tables if incumbent else [])
+    plan.write("incumbent", incumbent.tables if incumbent else [])
     return plan
 
 
@@ -116,13 +77,9 @@ def learn(plan: Plan, published: Path | None = None) -> dict[str, int | str]:
         for cutoff, lesson in learned.items()
         for tier, choice in lesson.forecaster.choices.items()
     ]
-    tables = {"choices": choices, "candidates": _candidates(plan.settings)}
-    frames = {name: pd.DataFrame(tables.get(name), columns=SCHEMAS[name].names) for name in SCHEMAS}
-    _write(
-        plan,
-        "pooled",
-        ((n, to_table(n, dict(f.items()), plan.calendar)) for n, f in frames.items()),
-    )
+    # Every table gets a file here, if only an empty one, so that readers always find its columns.
+    rows = {"choices": choices, "candidates": _candidates(plan.settings)}
+    plan.write("pooled", ((name, _table(plan, name, rows.get(name, []))) for name in SCHEMAS))
     combiner = learned[plan.end].forecaster.combiner
     return {
         "published": lineup.published,
@@ -134,7 +91,9 @@ def learn(plan: Plan, published: Path | None = None) -> dict[str, int | str]:
 
 def forecast_shard(plan: Plan, shard: str) -> dict[str, int | str]:
     def work() -> dict[str, int]:
-        return _write(plan, shard, _rivals(plan) if shard == RIVALS else _series(plan, shard))
+        return plan.write(
+            shard, shards.of_rivals(plan) if shard == RIVALS else shards.of_series(plan, shard)
+        )
 
     marker = plan.folder / "finished" / shard
     was_finished = marker.exists()
@@ -154,46 +113,7 @@ def add_up(plan: Plan) -> dict[str, int]:
                 table = to_table(name, columns, plan.calendar)
                 yield name, table if name == "totals" else table.filter(~np.isnan(columns["y"]))
 
-    return remembered(plan.folder / "finished" / "totals", lambda: _write(plan, "totals", tables()))
-
-
-def _series(plan: Plan, shard: str) -> Tables:
-    learned = {cutoff: plan.learned(cutoff) for cutoff in plan.keys}
-
-    def work(rows: range) -> list[tuple[str, pa.Table]]:
-        def recall(cutoff: int, name: str, compute: Callable[[], Issue]) -> Issue:
-            issued = plan.remember(cutoff, name, compute)
-            if plan.means:
-                plan.means.keep(cutoff, rows, issued.candidates[0].outlook.mean)
-            return issued
-
-        block = Block(plan.panel(rows), plan)
-        backtests = [t for c in plan.cutoffs for t in block.backtest(c, learned[c], recall)]
-        latest = list(block.forecast(learned[plan.end]))
-        if plan.means:
-            means = dict(latest)["forecasts"]["mean"].to_numpy()
-            plan.means.keep(plan.end, rows, means.reshape(len(rows), -1))
-        return [*backtests, *latest]
-
-    blocks = plan.blocks[shard]
-    with in_parallel(plan.settings, plan.panel(range(blocks[0].start, blocks[-1].stop))) as each:
-        for tables in each(work, blocks):
-            yield from tables
-
-
-def _rivals(plan: Plan) -> Tables:
-    panel, compared = plan.panel(), Lineup.of(plan.settings).compared
-    for cutoff in plan.cutoffs:
-        learned = plan.learned(cutoff)
-        models = {name: model for name, model in learned.others.models.items() if name in compared}
-        rows = pd.Index(panel.hashes).get_indexer(learned.sampled)
-        sample = prepare_history(panel, rows, cutoff, plan.settings)
-        compare = partial(
-            rivals.compare, Team(models, learned.others.limits), sample, plan.settings
-        )
-        yield from Block(panel, plan).scored(
-            plan.remember(cutoff, RIVALS, compare), sample, rows, cutoff
-        )
+    return remembered(plan.folder / "finished" / "totals", lambda: plan.write("totals", tables()))
 
 
 def _candidates(settings: ForecastSettings) -> list[tuple[str, str, bool, str]]:
@@ -209,19 +129,6 @@ def _candidates(settings: ForecastSettings) -> list[tuple[str, str, bool, str]]:
     return candidates
 
 
-def _write(plan: Plan, part: str, tables: Iterable[tuple[str, pa.Table]]) -> dict[str, int]:
-    """One Parquet file for each table, and the count of its rows."""
-    counts: Counter[str] = Counter()
-    writers: dict[str, pq.ParquetWriter] = {}
-    with ExitStack() as stack:
-        for name, table in tables:
-            if name not in writers:
-                draft = stack.enter_context(atomically(plan.results / name / f"{part}.parquet"))
-                text = [field.name for field in table.schema if field.type != pa.float64()]
-                writer = pq.ParquetWriter(
-                    draft, table.schema, use_dictionary=text, compression="none"
-                )
-                writers[name] = stack.enter_context(writer)
-            writers[name].write_table(table)
-            counts[name] += len(table)
-    return dict(counts)
+def _table(plan: Plan, name: str, rows: Sequence[tuple]) -> pa.Table:
+    columns = zip(SCHEMAS[name].names, zip(*rows, strict=True), strict=False)
+    return to_table(name, dict(columns), plan.calendar)

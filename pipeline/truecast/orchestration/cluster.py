@@ -4,7 +4,8 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-from truecast.backtest.work import Plan, forecast_shard
+from truecast.backtest.plan import Plan
+from truecast.backtest.work import forecast_shard
 from truecast.errors import InputError
 
 PATIENCE = 15  # seconds, for the scheduler to answer and then for a first worker

@@ -15,8 +15,8 @@ import dagster as dg
 
 from truecast import quality
 from truecast.backtest.fingerprint import fingerprint
+from truecast.backtest.plan import Plan
 from truecast.backtest.store import load_panel
-from truecast.backtest.work import Plan
 from truecast.errors import InputError
 from truecast.orchestration import ending, launchpad
 from truecast.orchestration.cluster import Cluster

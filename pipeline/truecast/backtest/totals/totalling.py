@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from truecast.backtest.plan import BLOCK_POINTS, Schedule
 from truecast.backtest.rows import Columns
+from truecast.backtest.schedule import BLOCK_POINTS, Schedule
 from truecast.backtest.totals.request import EACH_SERIES, Span, spans_of
 from truecast.backtest.totals.spread import Gauge, multiples, over
 from truecast.backtest.totals.sums import Sums
