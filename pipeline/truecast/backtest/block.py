@@ -41,7 +41,7 @@ class Block:
             forecasts = learned.forecaster.team.forecast(view)
             return issue(learned.forecaster, view, forecasts, np.flatnonzero(is_sampled))
 
-        issued = memory(cutoff, hashlib.sha256(history.panel.hashes).hexdigest()[:24], work)
+        issued = memory(cutoff, hashlib.sha256(history.panel.hashes.data).hexdigest()[:24], work)
         published, *_ = yield from self.scored(issued, history, rows, cutoff)
         whole = self.panel.between(rows, self.panel.starts[rows], cutoff)
         origins = columns_of.profile_columns(history, whole, published)

@@ -30,7 +30,7 @@ def reported_cutoffs(panel: Panel, horizon: int, origins: int) -> list[int]:
     last, earliest = common_end(panel), int(panel.starts.min()) + 1
     spacing = max(math.ceil((horizon - 1) / max(origins - 1, 1)), 1)
     newest = (last - 1) // spacing * spacing if origins > 1 else last - horizon
-    cutoffs = newest - spacing * np.arange(origins)
+    cutoffs: np.ndarray = newest - spacing * np.arange(origins)
     if cutoffs[-1] < earliest:
         oldest = max(earliest, last - max(horizon, origins))
         cutoffs = np.linspace(oldest, last - 1, origins).round() if oldest < last else cutoffs[:0]

@@ -34,7 +34,8 @@ def issue(
     """First the published forecast of every series, then for the `sampled` its other interval
     methods and its slow members.
     """
-    lineup, candidates, failures = forecaster.lineup, [], []
+    lineup, failures = forecaster.lineup, []
+    candidates: list[Candidate] = []
     for method, outlook in forecaster.combine(history, forecasts).items():
         rows = sampled if candidates else np.arange(len(history))
         candidates.append(Candidate(lineup.published, method, rows, outlook.take(rows)))

@@ -25,7 +25,7 @@ def affordable(name: str, sample: History, team: Team, settings: ForecastSetting
     rows = np.flatnonzero(team.covers(name, sample))
     costs = fit_costs(name, sample.y.lengths[rows], sample.season) / AUTO_ETS_COST
     spent_by_middle = np.cumsum(costs) - costs / 2
-    return rows[: max(np.searchsorted(spent_by_middle, settings.budget or budget), is_named)]
+    return rows[: max(int((spent_by_middle < (settings.budget or budget)).sum()), is_named)]
 
 
 def compare(team: Team, sample: History, settings: ForecastSettings) -> Issue:

@@ -36,7 +36,7 @@ def sample_rows(
     drawn, places = np.concatenate(queues), np.concatenate([np.arange(len(q)) for q in queues])
     drawn = drawn[np.lexsort((lots[drawn], places))][:most]
     points = np.cumsum(np.minimum(ages[drawn], window_of(panel.calendar, settings)))
-    return rows[drawn[: max(np.searchsorted(points, size.points, side="right"), 1)]]
+    return rows[drawn[: max(int((points <= size.points).sum()), 1)]]
 
 
 def _lowest(lots: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The engine's stages on disk: prepare a plan, learn, forecast each shard, and add up."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -78,7 +77,7 @@ def learn(plan: Plan, published: Path | None = None) -> dict[str, int | str]:
         for tier, choice in lesson.forecaster.choices.items()
     ]
     # Every table gets a file here, if only an empty one, so that readers always find its columns.
-    rows = {"choices": choices, "candidates": _candidates(plan.settings)}
+    rows: dict[str, list] = {"choices": choices, "candidates": _candidates(plan.settings)}
     plan.write("pooled", ((name, _table(plan, name, rows.get(name, []))) for name in SCHEMAS))
     combiner = learned[plan.end].forecaster.combiner
     return {
@@ -129,6 +128,6 @@ def _candidates(settings: ForecastSettings) -> list[tuple[str, str, bool, str]]:
     return candidates
 
 
-def _table(plan: Plan, name: str, rows: Sequence[tuple]) -> pa.Table:
+def _table(plan: Plan, name: str, rows: list[tuple]) -> pa.Table:
     columns = zip(SCHEMAS[name].names, zip(*rows, strict=True), strict=False)
     return to_table(name, dict(columns), plan.calendar)

@@ -43,7 +43,7 @@ class Forecaster:
         past = forecaster._draft(record.checking, held_out=True)
         choices = choose(past, lineup.fast) if lineup.published == ENSEMBLE and lineup.fast else {}
         past = apply_choices(past, choices, lineup.fast)
-        names = dict.fromkeys([settings.interval_method, *settings.compare_intervals])
+        names: list[str] = [*dict.fromkeys([settings.interval_method, *settings.compare_intervals])]
         methods = {name: fit_method(name, past, record.live) for name in names}
         return replace(forecaster, choices=choices, methods=methods)
 

@@ -48,7 +48,7 @@ def net_of_covariates(history: History) -> History:
     working = to_working(y.values, y.spread(is_log))
     ahead = np.zeros((len(history), horizon))
     cycles = [round(cycle) for cycle in history.panel.calendar.cycles if cycle % 1 == 0]
-    for row in np.flatnonzero(~history.is_sparse):
+    for row in np.flatnonzero(~history.is_sparse).tolist():
         series = working[y.offsets[row] : y.offsets[row + 1]]
         terms = _terms([x[row][: len(series) + horizon] for x in known.values()], len(series))
         cycle = max((cycle for cycle in cycles if 3 * cycle <= len(series)), default=1)

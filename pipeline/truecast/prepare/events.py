@@ -53,12 +53,10 @@ def smooth_events(
     masked = y.with_values(np.where(np.any(list(past.values()), axis=0), np.nan, y.values))
     is_all_event = np.isnan(masked.reduce(np.fmax))
     ordinary = fill(y.with_values(np.where(y.spread(is_all_event), y.values, masked.values)))
-    overlaps = np.sum(list(past.values()), axis=0)
+    overlaps = np.sum(list(past.values()), axis=0)  # events that coincide share what happened
     for name, x in marks.items():
-        if name in given:
-            share, amount = parse_effect(given[name])
-        else:  # events that fall together share what happened
-            share, amount = _measure(y, ordinary, past[name], overlaps)
+        stated = _parse(given[name]) if name in given else None
+        share, amount = stated or _measure(y, ordinary, past[name], overlaps)
         comes = x.window(rows, y.lengths, horizon) > 0
         effect = effect.then(Effect(1 + comes * share, comes * amount))
     return ordinary, effect
@@ -68,7 +66,7 @@ def is_event(covariate: str) -> bool:
     return covariate.startswith(PREFIX)
 
 
-def parse_effect(text: str) -> tuple[float, float]:
+def _parse(text: str) -> tuple[float, float]:
     """`+30%` is a share of the forecast, and `-120` an amount."""
     return (float(text[:-1]) / 100, 0.0) if text.endswith("%") else (0.0, float(text))
 

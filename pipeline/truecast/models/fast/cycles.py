@@ -12,7 +12,7 @@ TURNS_TO_CHOOSE = 6
 FEWEST_TURNS = 1.5
 
 
-def cycle_profiles(y: Ragged, cycle: float) -> tuple[np.ndarray, np.ndarray]:
+def cycle_profiles(y: Ragged, cycle: float) -> tuple[np.ndarray, ...]:
     """Each series' mean detrended turn, starting after its last value, and that mean's variance."""
     return _profiles(y.values, y.offsets, cycle)
 
@@ -78,7 +78,7 @@ def _best_fading(swings: np.ndarray, slots: np.ndarray, width: int) -> int:
             losses[k] += t * abs(swings[t] - sums[slot, k] / totals[slot, k])
             sums[slot, k] = fading * sums[slot, k] + swings[t]
             totals[slot, k] = fading * totals[slot, k] + 1
-    return losses.argmin()
+    return int(losses.argmin())
 
 
 @kernel
