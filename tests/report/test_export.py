@@ -26,8 +26,8 @@ def csv_rows(path):
 
 
 def sheet_rows(path):
-    workbook = CalamineWorkbook.from_path(path, load_merged_cells=False)
-    names, *rows = workbook.get_sheet_by_index(0).to_python()
+    workbook = CalamineWorkbook.from_path(path)
+    names, *rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
