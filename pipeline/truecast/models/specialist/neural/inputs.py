@@ -59,10 +59,10 @@ class Inputs:
     @property
     def columns(self) -> dict[str, list[str]]:
         """By the network's argument. Numbered, as a user's name could be one that it reserves."""
-        kinds = {"futr": self.known, "hist": self.past, "stat": self.static}
+        counts = {"futr": len(self.known), "hist": len(self.past), "stat": len(self.static)}
         return {
-            f"{kind}_exog_list": [f"{kind}{place}" for place in range(len(names))]
-            for kind, names in kinds.items()
+            f"{kind}_exog_list": [f"{kind}{place}" for place in range(count)]
+            for kind, count in counts.items()
         }
 
     def dataset(self, history: History, rows: np.ndarray, ahead: int) -> TimeSeriesDataset:

@@ -50,7 +50,8 @@ class System:
         """By least squares, and again weighted by the first residuals' inverse covariance."""
         lags = sliding_window_view(pair[:-1], order, axis=0).swapaxes(1, 2)[:, ::-1]
         design = np.dstack([terms(lags), for_each(outside[order : len(pair)])])
-        changes, whitener = pair[order:] - lags[:, 0], np.eye(2)
+        changes = pair[order:] - lags[:, 0]
+        whitener: np.ndarray = np.eye(2)
         sizes = np.abs(design).max(axis=(0, 1)) + 1e-300  # so that the units do not matter
         for _ in range(2):
             columns = (whitener @ design / sizes).reshape(-1, len(sizes))
