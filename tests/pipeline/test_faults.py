@@ -86,7 +86,7 @@ def test_the_sensor_alerts_on_a_killed_run(warehouse, second_file, monkeypatch):
 
 
 def test_ctrl_c_is_not_a_failure(warehouse, second_file, monkeypatch):
-    def interrupted(plan):
+    def interrupted(*_):
         try:
             signal.raise_signal(signal.SIGINT)
         finally:
@@ -141,15 +141,16 @@ def test_a_shard_that_throws_is_reexecuted_without_the_finished_ones(
     assert_same_results(results(warehouse), clean_second_results)
 
 
-def test_two_runs_at_once_take_turns(warehouse, second_file, clean_second_results):
-    children = [Child(run, second_file, warehouse) for _ in range(2)]
+def test_two_runs_at_once_take_turns(first_run, tmp_path):
+    file, warehouse = first_run[0].with_name("sales.csv"), tmp_path / "new"
+    children = [Child(run, file, warehouse) for _ in range(2)]
     outcomes = [child.result() for child in children]
     assert [outcome.status for outcome in outcomes] == [0, 0]
     assert sum("Waiting for another run" in outcome.out for outcome in outcomes) == 1
     runs = query(warehouse, "from runs order by started_at")
-    assert runs.status.tolist() == ["succeeded"] * 3
-    assert runs.finished_at[1] < runs.started_at[2]
-    assert_same_results(results(warehouse), clean_second_results)
+    assert runs.status.tolist() == ["succeeded"] * 2
+    assert runs.finished_at[0] < runs.started_at[1]
+    assert_same_results(results(warehouse), results(first_run[0]))
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """The few lines that end a run: what was forecast, how well, and where it is."""
 
+from contextlib import suppress
 from typing import Any
 
+import duckdb
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -42,7 +44,8 @@ _COLUMNS = {
 def print_summary(console: Console, warehouse: Warehouse, run_id: str) -> None:
     run = next(run for run in warehouse.record.runs if run.run_id == run_id)
     console.print(f"\n{_headline(run)}", style="bold")
-    _print_backtests(console, warehouse.build(run_id))
+    with suppress(duckdb.IOException):  # a user has already opened it for writing
+        _print_backtests(console, warehouse.build(run_id))
     console.print(f"Published in {warehouse.database}")
     if warehouse.report.is_file():
         console.print(f"The report is {warehouse.report}")

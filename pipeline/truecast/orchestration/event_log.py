@@ -16,6 +16,10 @@ _BUSY_SECONDS = 30
 
 
 class EventLog(ConsolidatedSqliteEventLogStorage):
+    def __init__(self, base_dir: str, inst_data: Any = None) -> None:
+        super().__init__(base_dir, inst_data)
+        self._init_db()  # also for a file that a killed run left without its tables
+
     def run_connection(self, run_id: str | None) -> Any:
         return self.index_connection()
 

@@ -7,6 +7,7 @@ import dagster as dg
 from dagster._core import remote_origin as origins
 from dagster._core.definitions.job_base import InMemoryJob
 from dagster._core.execution.api import execute_run
+from filelock import FileLock
 
 from truecast.orchestration import home
 from truecast.orchestration.automation import JOB
@@ -31,8 +32,7 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
 
     given = settings.model_dump(mode="json", exclude_defaults=True)
     given = anchored(given | {"warehouse": settings.warehouse})
-    home.move_into(Warehouse(settings.warehouse))
-    with dg.DagsterInstance.get() as instance:
+    with _instance(Warehouse(settings.warehouse)) as instance:
         instance.add_event_listener(run_id, listen)
         job = definitions.resolve_job_def(JOB)
         config = run_config(given) | _QUIET
@@ -43,3 +43,9 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
             execute_run(InMemoryJob(job), run, instance, raise_on_error=True)
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None
+
+
+def _instance(warehouse: Warehouse) -> dg.DagsterInstance:
+    home.move_into(warehouse)
+    with FileLock(warehouse.dagster / "lock"):  # two first runs would both create its tables
+        return dg.DagsterInstance.get()

@@ -151,10 +151,12 @@ def run_resource(context: dg.InitResourceContext) -> Iterator[Run]:
     warehouse = Warehouse(settings.warehouse)
     warehouse.create()
     with warehouse.locked(lambda: log.info(f"Waiting for another run in {warehouse.root}")):
+        if warehouse.unfinished.exists():
+            zombie = instance.get_run_by_id(warehouse.unfinished.read_text())
+            if zombie and not zombie.is_finished:
+                instance.report_run_failed(zombie, ending.KILLED)
         if killed := ending.settle_killed_run(warehouse):
             log.warning(f"The run of {killed.started_at:%F %R} UTC never ended. {killed.message}")
-            if (zombie := instance.get_run_by_id(killed.run_id)) and not zombie.is_finished:
-                instance.report_run_failed(zombie, ending.KILLED)
         row = RunRow(
             run_id=dagster_run.run_id,
             status="interrupted",  # until it lives to say otherwise

@@ -89,7 +89,7 @@ def prepare(run: Run) -> Facts:
 
 
 def learn(run: Run) -> Facts:
-    return work.learn(run.plan)
+    return work.learn(run.plan, run.warehouse.record.folder / "published")
 
 
 def forecast(run: Run, shard: str) -> Facts:
@@ -126,6 +126,7 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
     if not made.database.exists():  # a re-execution that starts here
         publishing.require_sound(build(run))
     drifting = made.rows("from drift where is_drifting order by all")
+    headline = next(iter(made.rows(_HEADLINE)), {})  # once published, a user may lock it
     made.keep_forecasts(warehouse.record)
     _record_checks(run)
     ending.report(warehouse, run.row, quality.alerts_from(run.checks) + _drift_alerts(drifting))
@@ -133,7 +134,7 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
     pruning.prune_store(warehouse, in_hand=None)
     pruning.prune_cache(warehouse)
     facts = {"database": str(warehouse.database), "megabytes": _megabytes([made.database])}
-    return facts | next(iter(made.rows(_HEADLINE)), {}), drifting
+    return facts | headline, drifting
 
 
 def _give_back_memory() -> None:
