@@ -1,4 +1,4 @@
-"""What the combiner knows of a series at a step. Nothing here depends on the series' units."""
+"""What the combiner knows of a series at a step. Only its size depends on its units."""
 
 from collections.abc import Iterator
 
@@ -21,12 +21,16 @@ def describe(history: History, frame: Frame, forecasts: list[Forecast]) -> np.nd
             *_errors(history, frame, forecasts),
             *_traits(history),
             *_covariates(history),
+            np.log(_mean(np.abs(history.y.tail(3 * max(history.season, 4))))) / 3,
         ]
         features = np.empty((len(columns), *frame.centre.shape), np.float32)
         for feature, column in zip(features, columns, strict=True):
             feature[:] = column
     features[~np.isfinite(features)] = 0
-    return np.arcsinh(features, out=features).reshape(len(columns), -1).T
+    np.arcsinh(
+        features[:-1], out=features[:-1]
+    )  # the last, its size, is only ever shifted by units
+    return features.reshape(len(columns), -1).T
 
 
 def _landmarks(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarray]:
