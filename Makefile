@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
 
-.PHONY: demo test test-all
+.PHONY: demo test test-all test-wheel
 
 demo: .venv/installed
 	$(BIN)/truecast demo
@@ -16,6 +16,9 @@ test: .venv/installed
 
 test-all: test .venv-all/installed
 	.venv-all/bin/pytest tests/specialist
+
+test-wheel: .venv/installed
+	tests/installed.sh wheel
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

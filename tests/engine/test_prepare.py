@@ -79,6 +79,7 @@ def test_a_spike_is_smoothed_but_not_a_step_or_a_yearly_peak():
         (MONTHLY, [24, 36]),
         (Calendar("month", 3), [8, 12]),
         (Calendar("month", 12), [12, 18]),
+        (Calendar("day"), [91, 730]),
         (Calendar("day", 7), [104, 156]),
         (Calendar("minute", 60), [336, 504]),
     ],

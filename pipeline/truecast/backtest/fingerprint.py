@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,7 +17,10 @@ from truecast.panel import Panel, Ragged
 from truecast.prepare.history import horizon_of
 from truecast.settings import ForecastSettings
 
-_LIBRARIES = ("numba", "numpy", "statsforecast", "statsmodels", "lightgbm", "mapie")
+_LIBRARIES = (
+    *("numba", "numpy", "statsforecast", "statsmodels", "lightgbm", "mapie", "arch", "ruptures"),
+    *("chronos-forecasting", "neuralforecast", "numpyro", "prophet"),
+)
 _AFTERWARDS = {"against", "against_columns", "total_by", "total_over"}  # these shape no forecast
 
 
@@ -60,7 +63,8 @@ def _asked(settings: ForecastSettings) -> list[str]:
 def _code() -> str:
     sources = sorted(Path(str(files("truecast"))).rglob("*.py"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
-    return digest.hexdigest() + "".join(map(version, _LIBRARIES))
+    versions = [(name, found.version) for name in _LIBRARIES for found in distributions(name=name)]
+    return f"{digest.hexdigest()} {versions}"
 
 
 def _source(import_path: str) -> bytes:

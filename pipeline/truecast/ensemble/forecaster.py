@@ -59,8 +59,11 @@ class Forecaster:
         outlooks = {}
         for name, method in self.methods.items():
             quantiles = method.quantiles(drafts, sources).reshape(*history.shape, -1)
-            is_blend = lineup.published == ENSEMBLE
-            mean = _blended_mean(history, quantiles, forecasts) if is_blend else sources[0].mean
+            if lineup.published == ENSEMBLE:
+                mean = _blended_mean(history, quantiles, forecasts)
+            else:  # a model of counts keeps to whole numbers, however large
+                is_whole = (sources[0].quantiles % 1 == 0).all(axis=(1, 2), keepdims=True)
+                mean, quantiles = sources[0].mean, np.where(is_whole, quantiles.round(), quantiles)
             outlooks[name] = Outlook.of(history, mean, quantiles)
         return outlooks
 
