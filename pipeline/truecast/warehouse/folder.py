@@ -42,9 +42,9 @@ class Warehouse:
 
     def create(self) -> None:
         """Make the folder a warehouse, unless it is one."""
-        # Runs prune these, so they must never be someone else's.
+        # Runs prune or replace these, so they must never be someone else's.
         ours = self.database, self.builds, self.record.folder, self.store, self.cache, self.state
-        taken = [path.name for path in (*ours, self.dagster) if path.exists()]
+        taken = [path.name for path in (*ours, self.dagster, self.report) if path.exists()]
         if self.exists:
             return
         if taken:
