@@ -41,7 +41,9 @@ def forecast(frame: pd.DataFrame, horizon: int | None = None, **settings: Any) -
         warnings.warn(note, stacklevel=2)
     schedule = Schedule.of(panel, chosen)
     with in_parallel(chosen, panel) as each:
-        learned = School(panel, chosen).learn(schedule.end)
+        school = School(panel, chosen)
+        school.study([schedule.end], each)
+        learned = school.learn(schedule.end)
 
         def work(rows: range) -> pa.Table:
             tables = Block(panel.take(np.asarray(rows)), schedule).forecast(learned)

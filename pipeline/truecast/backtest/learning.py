@@ -1,6 +1,6 @@
 """Pooled learning at a cutoff, from earlier origins and only the outcomes known by then."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -22,7 +22,7 @@ COMPARED_SAMPLE = Size(series=3000, points=3_000_000, forecasts=40_000)
 # through the same events. The steps of one forecast err together, so only some are kept.
 LESSON_SAMPLE = Size(series=1000, points=100_000, forecasts=7000)
 SLOW_SAMPLE = Size(series=300, points=50_000, forecasts=7000)
-MOST_LESSON_ROWS, MOST_ROWS = 3600, 300_000
+MOST_LESSON_ROWS = 3600
 MOST_ORIGINS, SLOW_ORIGINS = 96, 3
 
 
@@ -43,6 +43,11 @@ class School:
         self.horizon = horizon_of(panel.calendar, settings)
         self.lesson = cache(self._lesson)
         self.is_observed = cache(lambda period: len(panel.observed_at(period)) > 0)
+
+    def study(self, cutoffs: Iterable[int], each: Callable) -> None:
+        """Make the lessons of these cutoffs ahead of need, through a parallel `map`."""
+        origins = {origin for cutoff in cutoffs for origin in self.origins(cutoff)}
+        list(each(lambda origin: self.lesson(origin, False), origins))
 
     def learn(self, cutoff: int, live: Drafts | None = None) -> Learned:
         lineup = self.lineup
@@ -79,15 +84,10 @@ class School:
         return list(filter(self.is_observed, range(newest, newest - count * stride, -stride)))
 
     def _known(self, cutoff: int, origins: list[int], slow: bool) -> Cases:
-        lessons: list[Cases] = []
-        for origin in origins:
-            if sum(map(len, lessons)) < MOST_ROWS:
-                lesson = self.lesson(origin, slow)
-                lessons.append(lesson.take(origin + lesson.steps <= cutoff))
-        return Cases.join(lessons) if lessons else self._nothing(cutoff, slow)
-
-    def _nothing(self, cutoff: int, slow: bool) -> Cases:
-        return self.lesson(cutoff, slow or not self.lineup.fast).take(np.arange(0))
+        # With no earlier origin, the cutoff's own lesson gives the columns and no known row.
+        slow = slow or not self.lineup.fast
+        cases = Cases.join([self.lesson(origin, slow) for origin in origins or [cutoff]])
+        return cases.take(cases.origins + cases.steps <= cutoff)
 
     def _lesson(self, origin: int, slow: bool) -> Cases:
         """A sample's forecasts at an origin, beside what followed, however much later."""

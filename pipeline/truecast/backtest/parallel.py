@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from joblib import cpu_count, parallel_config
 from threadpoolctl import threadpool_limits
 
-from truecast.backtest.rivals import fit_costs
 from truecast.ensemble.lineup import Lineup
+from truecast.models.registry import entry
 from truecast.panel import Panel
 from truecast.settings import ForecastSettings
 
@@ -25,9 +25,17 @@ def in_parallel(
     comes one piece at a time and spreads its series over processes.
     """
     if slow := Lineup.of(settings).slow:
-        cost = sum(fit_costs(name, panel.y.lengths, panel.calendar.season).sum() for name in slow)
-        with parallel_config(n_jobs=-1 if cost > WORTH_PROCESSES else 1):
+        with workers_for(slow, panel):
             yield map
     else:
         with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as threads:
             yield threads.map
+
+
+@contextmanager
+def workers_for(names: Iterable[str], panel: Panel) -> Iterator[None]:
+    """Models that fit one series at a time get worker processes, if there is enough to do."""
+    cost = sum(entry(name).costs(panel.y.lengths, panel.calendar.season).sum() for name in names)
+    # Their matrices are small, and BLAS's threads would only spin.
+    with threadpool_limits(1, "blas"), parallel_config(n_jobs=-1 if cost > WORTH_PROCESSES else 1):
+        yield

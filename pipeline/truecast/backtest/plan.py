@@ -47,11 +47,14 @@ class Plan(Schedule):
     def panel(self, rows: range | None = None) -> Panel:
         return load_panel(self.folder / "series.arrow", None if rows is None else np.asarray(rows))
 
+    def cached(self, cutoff: int, name: str) -> Path:
+        return self.cache / f"{self.keys[cutoff]}-{name}.pickle"
+
     def remember(self, cutoff: int, name: str, compute: Callable[[], T]) -> T:
-        return remembered(self.cache / f"{self.keys[cutoff]}-{name}.pickle", compute)
+        return remembered(self.cached(cutoff, name), compute)
 
     def learned(self, cutoff: int) -> Learned:
-        return pickle.loads((self.cache / f"{self.keys[cutoff]}-learned.pickle").read_bytes())
+        return pickle.loads(self.cached(cutoff, "learned").read_bytes())
 
     def write(self, part: str, tables: Iterable[tuple[str, pa.Table]]) -> dict[str, int]:
         """One Parquet file for each table, and the count of its rows."""

@@ -63,13 +63,14 @@ def learn(plan: Plan, published: Path | None = None) -> dict[str, int | str]:
     """`published` is the folder of forecasts that earlier runs published."""
     school, lineup = School(plan.panel(), plan.settings), Lineup.of(plan.settings)
     live = live_errors(school.panel, plan.end, plan.settings, published)
-    reused = sum(any(plan.cache.glob(f"{plan.keys[c]}-learned.*")) for c in plan.cutoffs)
+    new = {cutoff for cutoff in plan.keys if not plan.cached(cutoff, "learned").exists()}
 
     def at(cutoff: int) -> Learned:
         feedback = live if cutoff == plan.end else None
         return plan.remember(cutoff, "learned", partial(school.learn, cutoff, feedback))
 
     with in_parallel(plan.settings, school.panel) as each:
+        school.study(new, each)
         learned = dict(zip(plan.keys, each(at, plan.keys), strict=True))
     choices = [
         (cutoff, tier, choice.model, choice.reason)
@@ -84,7 +85,7 @@ def learn(plan: Plan, published: Path | None = None) -> dict[str, int | str]:
         "published": lineup.published,
         "members": ", ".join([*lineup.fast, *lineup.slow]),
         "combiner": "learned" if combiner.networks else "fixed",
-        "cutoffs_reused": reused,
+        "cutoffs_reused": len(set(plan.cutoffs) - new),
     }
 
 

@@ -10,6 +10,7 @@ from truecast.ensemble.combiner import Combiner
 from truecast.ensemble.lineup import ENSEMBLE, Lineup
 from truecast.ensemble.outlook import Outlook
 from truecast.ensemble.team import Team
+from truecast.ensemble.turbulence import Turbulence
 from truecast.intervals import Drafts, IntervalMethod, fit_method
 from truecast.models.forecast import Forecast, mean_of
 from truecast.prepare.history import History
@@ -33,6 +34,7 @@ class Forecaster:
     team: Team
     combiner: Combiner
     choices: dict[str, Choice] = field(default_factory=dict)
+    turbulence: Turbulence | None = None
     methods: dict[str, IntervalMethod] = field(default_factory=dict)
 
     @classmethod
@@ -43,9 +45,11 @@ class Forecaster:
         past = forecaster._draft(record.checking, held_out=True)
         choices = choose(past, lineup.fast) if lineup.published == ENSEMBLE and lineup.fast else {}
         past = apply_choices(past, choices, lineup.fast)
+        turbulence = Turbulence.of(past) if combiner.networks else None
+        past = turbulence.scale(past) if turbulence else past
         names: list[str] = [*dict.fromkeys([settings.interval_method, *settings.compare_intervals])]
         methods = {name: fit_method(name, past, record.live) for name in names}
-        return replace(forecaster, choices=choices, methods=methods)
+        return replace(forecaster, choices=choices, turbulence=turbulence, methods=methods)
 
     @property
     def lineup(self) -> Lineup:
@@ -74,7 +78,8 @@ class Forecaster:
             votes = min(len(lineup.core), MOST_FAST_VOTES) + np.isfinite(cases.slow).sum(axis=1)
             pulls = np.nansum(cases.slow - quantiles[:, None], axis=1)
             quantiles = quantiles + pulls / np.maximum(votes, 1)
-        return apply_choices(replace(cases, quantiles=quantiles), self.choices, lineup.fast)
+        cases = apply_choices(replace(cases, quantiles=quantiles), self.choices, lineup.fast)
+        return self.turbulence.scale(cases) if self.turbulence else cases
 
 
 def _blended_mean(

@@ -10,6 +10,7 @@ from truecast.models.forecast import Forecast
 from truecast.tables import MEDIAN
 
 ENOUGH_ROWS = 400  # a thinner pool takes in the neighbouring steps, and then the other tiers
+SPELL_ROWS = 100
 PRIOR_ROWS = 12  # how many independent errors the draft's own width counts for
 # Steps are pooled singly at first, and then in bands that grow by a sixth.
 _BAND_STARTS = np.unique(np.geomspace(1, 10_000, 62).round())
@@ -19,6 +20,7 @@ class SplitConformal(IntervalMethod):
     def __init__(self, past: Drafts) -> None:
         past = past.informative()
         scores, bands = stretch_scores(past), _bands(past.steps)
+        self.spell = past.steps.max(initial=2) // 2 or 1  # half a horizon
         self.last_band = bands.max(initial=0)
 
         def by_band(is_member: np.ndarray) -> np.ndarray:
@@ -40,8 +42,17 @@ class SplitConformal(IntervalMethod):
         return medians + stretch * (drafts.quantiles - medians)
 
     def thresholds(self, past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
-        """The score that each interval must reach to, judging by the rows in `pool`."""
-        return conformal_quantiles(np.sort(scores[pool], axis=0), COVERAGES)
+        """The score that each interval must reach to, judging by the rows in `pool`.
+
+        Series that share a shock miss together. So where the pool holds several well-filled spells
+        of time, each gives its own threshold, and their median is not moved by one of them.
+        """
+        periods = past.origins[pool] + past.steps[pool]
+        spells = (periods.max() - periods) // self.spell
+        filled = np.flatnonzero(np.bincount(spells) >= SPELL_ROWS)
+        parts = [pool[spells == spell] for spell in filled] if len(filled) >= 3 else [pool]
+        each = [conformal_quantiles(np.sort(scores[part], axis=0), COVERAGES) for part in parts]
+        return np.median(each, axis=0)
 
     def _stretch(self, past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
         """A factor for each quantile's distance from the median."""

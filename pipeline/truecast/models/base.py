@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
 
@@ -32,3 +34,7 @@ class Entry:
     options: dict[str, Any] = field(default_factory=dict)
     extra: str | None = None  # the package extra that installs what it needs
     interval_method: str = "analytic"  # how its own quantiles come about
+
+    def costs(self, lengths: np.ndarray, season: int) -> np.ndarray:
+        """Of fitting series of these lengths. Counted, never timed, so that runs repeat."""
+        return (self.cost or 0) * (0.5 + lengths / 200) * max(season / 12, 0.25) ** 1.5
