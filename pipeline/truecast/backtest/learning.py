@@ -86,8 +86,15 @@ class School:
     def _known(self, cutoff: int, origins: list[int], slow: bool) -> Cases:
         # With no earlier origin, the cutoff's own lesson gives the columns and no known row.
         slow = slow or not self.lineup.fast
-        cases = Cases.join([self.lesson(origin, slow) for origin in origins or [cutoff]])
-        return cases.take(cases.origins + cases.steps <= cutoff)
+        lessons = {origin: self.lesson(origin, slow) for origin in origins or [cutoff]}
+        return Cases.join(
+            [
+                cases
+                if origin + self.horizon <= cutoff
+                else cases.take(origin + cases.steps <= cutoff)
+                for origin, cases in lessons.items()
+            ]
+        )
 
     def _lesson(self, origin: int, slow: bool) -> Cases:
         """A sample's forecasts at an origin, beside what followed, however much later."""

@@ -66,7 +66,11 @@ class Plan(Schedule):
                     draft = stack.enter_context(atomically(self.results / name / f"{part}.parquet"))
                     text = [field.name for field in table.schema if field.type != pa.float64()]
                     writer = pq.ParquetWriter(
-                        draft, table.schema, use_dictionary=text, compression="none"
+                        draft,
+                        table.schema,
+                        use_dictionary=text,
+                        compression="none",
+                        write_statistics=False,
                     )
                     writers[name] = stack.enter_context(writer)
                 writers[name].write_table(table)

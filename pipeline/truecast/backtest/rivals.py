@@ -11,11 +11,8 @@ from truecast.prepare.history import History
 from truecast.settings import ForecastSettings
 
 AUTO_ETS_COST = 70  # budgets are counted in its fits
-PRESET_BUDGET, GENEROUS_BUDGET = 12, 500
-A_FEW, FOR_A_FEW = (
-    8,
-    5,
-)  # so few series get so many budgets, which covers them all if they are short
+PRESET_BUDGET, GENEROUS_BUDGET = 9, 500
+A_FEW, FOR_A_FEW = 8, 6  # so few series get so many budgets, enough for all if they are short
 
 
 def affordable(name: str, sample: History, team: Team, settings: ForecastSettings) -> np.ndarray:
@@ -26,7 +23,8 @@ def affordable(name: str, sample: History, team: Team, settings: ForecastSetting
     spent = np.cumsum(entry(name).costs(sample.y.lengths[rows], sample.season)) / AUTO_ETS_COST
     if len(rows) <= A_FEW and not settings.budget:
         budget *= FOR_A_FEW
-    return rows[: max(int((spent <= budget).sum()), is_named)]
+    is_worth_one = is_named or spent[:1].sum() <= 2 * budget
+    return rows[: max(int((spent <= budget).sum()), int(is_worth_one))]
 
 
 def compare(team: Team, sample: History, settings: ForecastSettings) -> Issue:

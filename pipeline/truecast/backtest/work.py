@@ -26,7 +26,7 @@ from truecast.panel import Panel
 from truecast.settings import ForecastSettings
 from truecast.tables import SCHEMAS
 
-BLOCKS_A_SHARD = 16
+BLOCKS_A_SHARD = 32
 
 
 def prepare(

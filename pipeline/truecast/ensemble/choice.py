@@ -23,8 +23,9 @@ NO_EVIDENCE = Choice(ENSEMBLE, "too few earlier outcomes to prefer a single mode
 
 def choose(past: Cases, members: tuple[str, ...]) -> dict[str, Choice]:
     """By tier, from the combination's quantiles on rows that it did not train on."""
-    past = past.take(past.scales > 0)
-    return {str(tier): _choose(past, past.tiers == tier, members) for tier in np.unique(past.tiers)}
+    is_scaled = past.scales > 0
+    tiers = sorted(set(past.tiers[is_scaled].tolist()))
+    return {tier: _choose(past, is_scaled & (past.tiers == tier), members) for tier in tiers}
 
 
 def apply_choices(cases: Cases, choices: dict[str, Choice], members: tuple[str, ...]) -> Cases:

@@ -29,15 +29,16 @@ class Combiner:
 
     @classmethod
     def learn(cls, past: Cases) -> "Combiner":
-        past = past.take(past.units > 0)
-        series = np.unique(past.series)
-        if len(series) < FEWEST_SERIES or len(past) < FEWEST_ROWS:
+        rows = np.flatnonzero(past.units > 0)  # a constant series has nothing to teach
+        series, folds = np.unique(past.series[rows]), _folds(past)[rows]
+        if len(series) < FEWEST_SERIES or len(rows) < FEWEST_ROWS or np.ptp(folds) == 0:
             return cls()
-        means, deviations = past.features.mean(axis=0), past.features.std(axis=0) + 0.1
+        some = past.features[rows[:: len(rows) // 20_000 + 1]].astype(float)
+        means, deviations = np.array([some.mean(axis=0), some.std(axis=0) + 0.1], np.float32)
         examples = _examples(past, _standardise(past, means, deviations))
-        steps = int(np.clip(EPOCHS * len(past) / BATCH, FEWEST_STEPS, MOST_STEPS))
+        steps = int(np.clip(EPOCHS * len(rows) / BATCH, FEWEST_STEPS, MOST_STEPS))
         networks = [
-            Network(len(means), fold).train(examples, np.flatnonzero(_folds(past) != fold), steps)
+            Network(len(means), fold).train(examples, rows[folds != fold], steps)
             for fold in range(FOLDS)
         ]
         return cls(networks, means, deviations, len(series) / (len(series) + PRIOR_SERIES))

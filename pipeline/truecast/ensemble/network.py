@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from truecast.ensemble.frame import SHAPE
+from truecast.kernels import kernel
 from truecast.tables import LEVELS, MEDIAN
 
 WIDTH = 64
@@ -81,12 +82,21 @@ class Network:
 
 def _forward(layers: list[np.ndarray], x: np.ndarray) -> tuple[np.ndarray, ...]:
     w1, w2, w3, skip, b1, b2, b3 = layers
-    first = np.maximum(x @ w1 + b1, 0)
-    second = np.maximum(first @ w2 + b2, 0)
+    first = _rectify(x @ w1, b1)
+    second = _rectify(first @ w2, b2)
     outputs = second @ w3 + x @ skip + b3
     parts = _GAPS * np.exp(np.minimum(outputs, 3))
     parts[:, MEDIAN] = outputs[:, MEDIAN]
     return first, second, parts
+
+
+@kernel
+def _rectify(sums: np.ndarray, biases: np.ndarray) -> np.ndarray:
+    for row in range(len(sums)):
+        for unit in range(WIDTH):
+            total = sums[row, unit] + biases[0, unit]
+            sums[row, unit] = total if total > 0 else 0
+    return sums
 
 
 def _backward(

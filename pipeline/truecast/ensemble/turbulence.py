@@ -29,7 +29,8 @@ class Turbulence:
     @classmethod
     def of(cls, past: Drafts) -> "Turbulence":
         horizon = past.steps.max(initial=1)
-        past = past.take(past.steps <= 1 + SHORT_RANGE * horizon).informative()
+        past = past.informative()
+        past = past.take(past.steps <= 1 + SHORT_RANGE * horizon)
         sizes = np.minimum(stretch_scores(past)[:, 2], 2)  # against the 80% interval
         periods, places = np.unique(past.origins + past.steps, return_inverse=True)
         usual = sizes.sum() / len(sizes) if sizes.any() else 1.0

@@ -40,9 +40,15 @@ class Drafts:
     def medians(self) -> np.ndarray:
         return self.quantiles[:, MEDIAN]
 
-    def informative(self) -> Self:
-        """The rows whose errors say how wide an interval should be."""
-        return self.take(~self.is_sparse & (np.diff(self.quantiles) > 0).all(axis=1))
+    @property
+    def is_informative(self) -> np.ndarray:
+        """Whether each row's error says how wide an interval should be."""
+        return ~self.is_sparse & (np.diff(self.quantiles) > 0).all(axis=1)
+
+    def informative(self) -> "Drafts":
+        """Those rows, without the features, which are most of the weight."""
+        columns = {f.name: getattr(self, f.name) for f in fields(Drafts)}
+        return Drafts(**columns | {"features": self.features[:, :0]}).take(self.is_informative)
 
 
 class IntervalMethod(ABC):

@@ -24,7 +24,7 @@ class _Regressed(SplitConformal):
 
     def __init__(self, past: Drafts) -> None:
         super().__init__(past)
-        past = past.informative()
+        past = past.take(past.is_informative)
         self.is_fitted = len(past) >= FEWEST_ROWS
         if self.is_fitted:
             chosen = np.random.default_rng(0).permutation(len(past))[:MOST_ROWS]

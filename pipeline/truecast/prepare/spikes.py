@@ -34,12 +34,13 @@ def _smooth(y: np.ndarray, season: int) -> None:
     limit = THRESHOLD * _typical_change(adjusted)
     window = np.empty(2 * REACH + 1)
     for t in range(n):
-        around = adjusted[max(t - REACH, 0) : t + REACH + 1]
-        if around.max() - around.min() <= limit:
+        first, count, far = max(t - REACH, 0), min(t, REACH) + min(n - t, REACH + 1), 0
+        for k in range(count):
+            window[k] = adjusted[first + k]
+            far += abs(window[k] - adjusted[t]) > limit
+        if far < count // 2:  # then the median is near, and need not be found
             continue
-        for k in range(len(around)):
-            window[k] = around[k]
-        excess = adjusted[t] - median(window[: len(around)])
+        excess = adjusted[t] - median(window[:count])
         # With nothing after it, a jump may as well be a new level or a trend: ask for more.
         is_spike = abs(excess) > limit * (2 if t in (0, n - 1) else 1)
         if is_spike and not _recurs(z, t, season, excess):

@@ -9,11 +9,11 @@ import numpy as np
 from truecast.kernels import kernel
 
 NONE, ADDITIVE, DAMPED, MULTIPLICATIVE = 0, 1, 2, 2  # kinds of trend, and kinds of season
-LANES = 32
-ROUNDS = 4
-NARROWING = 0.45
+LANES = 64
+MOST_ROUNDS = 3
+NARROWING = 0.35
 # Evenly spread points of the unit cube for each round: Roberts' additive recurrence.
-_POINTS = np.outer(1.1673039783 ** -np.arange(1, 5), np.arange(ROUNDS * LANES)) % 1
+_POINTS = np.outer(1.1673039783 ** -np.arange(1, 5), np.arange(MOST_ROUNDS * LANES)) % 1
 _ALPHA, _BETA, _GAMMA, _PHI, _LEVEL, _SLOPE, _LOSS, _SEASONS = range(8)
 
 
@@ -28,7 +28,7 @@ def search(
     lanes = np.empty((_SEASONS + len(start) - 2) * LANES, np.float32)
     points, best, parameters = np.empty((4, LANES)), np.full(4, 0.5), np.empty(4)
     lowest, width = np.inf, 1.0
-    for turn in range(ROUNDS):
+    for turn in range(1 + (form[0] != NONE) + (form[1] != NONE)):  # more to find, more rounds
         for k in range(4):
             for j in range(LANES):
                 point = best[k] + width * (_POINTS[k, turn * LANES + j] - 0.5)
