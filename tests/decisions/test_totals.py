@@ -7,7 +7,7 @@ import pytest
 from scipy.signal import lfilter
 
 from truecast.backtest import work
-from truecast.backtest.plan import Schedule
+from truecast.backtest.schedule import Schedule
 from truecast.backtest.totals.request import groups_of
 from truecast.backtest.totals.totalling import totals_at
 from truecast.calendar import Calendar

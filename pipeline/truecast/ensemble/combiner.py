@@ -4,9 +4,11 @@ Their average forecasts the future. Each alone forecasts its own fold's past, wh
 that it did not train on.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
+from joblib import cpu_count
 
 from truecast.ensemble.cases import Cases
 from truecast.ensemble.network import BATCH, Examples, Network
@@ -37,10 +39,12 @@ class Combiner:
         means, deviations = np.array([some.mean(axis=0), some.std(axis=0) + 0.1], np.float32)
         examples = _examples(past, _standardise(past, means, deviations))
         steps = int(np.clip(EPOCHS * len(rows) / BATCH, FEWEST_STEPS, MOST_STEPS))
-        networks = [
-            Network(len(means), fold).train(examples, rows[folds != fold], steps)
-            for fold in range(FOLDS)
-        ]
+
+        def train(fold: int) -> Network:
+            return Network(len(means), fold).train(examples, rows[folds != fold], steps)
+
+        with ThreadPoolExecutor(cpu_count()) as threads:
+            networks = list(threads.map(train, range(FOLDS)))
         return cls(networks, means, deviations, len(series) / (len(series) + PRIOR_SERIES))
 
     def predict(self, cases: Cases, held_out: bool = False) -> np.ndarray:
