@@ -1,3 +1,5 @@
+"""What every section of the settings has in common."""
+
 from pydantic import BaseModel, ConfigDict
 
 

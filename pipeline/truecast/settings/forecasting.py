@@ -1,3 +1,5 @@
+"""The settings of the engine."""
+
 from typing import Any, Literal
 
 from pydantic import Field

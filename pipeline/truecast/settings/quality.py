@@ -1,3 +1,5 @@
+"""The settings of the quality gate."""
+
 from typing import Any
 
 from pydantic import Field

@@ -1,3 +1,5 @@
+"""The settings of ingest, which `truecast inspect` takes too."""
+
 from typing import Any, Literal
 
 from truecast.settings.base import Section

@@ -1,3 +1,5 @@
+"""The settings of a run that the engine never sees."""
+
 from typing import Self
 
 from pydantic import Field, model_validator
