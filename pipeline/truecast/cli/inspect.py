@@ -24,11 +24,7 @@ def inspect(source: str, settings: ReadSettings, out: Path | None) -> None:
     if out and out.suffix.lower() in (".csv", ".xlsx"):
         raise InputError(f"--out writes Parquet. Give a name such as {out.stem}.parquet.")
     reading = read(source, settings)
-    console = Console()
-    with console.capture() as page:
-        console.print(_described(reading))
-    # A terminal that cannot show an id should still get the rest.
-    print(page.get().encode(console.encoding, "replace").decode(console.encoding), end="")
+    Console().print(_described(reading))
     panel = reading.sound_panel()
     if out:
         _write_tidy(panel, out)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-EXAMPLES = 5
-
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1 and not noun.endswith("s"))

@@ -79,6 +79,10 @@ class Warehouse:
     def build(self, run_id: str) -> Build:
         return Build(self.builds / run_id)
 
+    @property
+    def every_build(self) -> list[Build]:
+        return [Build(folder) for folder in sorted(self.builds.glob("*"))]
+
     def results(self, fingerprint: str) -> Path:
         """A link to the shards' results, which is there once every shard has finished."""
         return self.store / fingerprint / "results"

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 
-from truecast.warehouse.build import Build
 from truecast.warehouse.files import remove
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import Record
@@ -10,17 +9,12 @@ from truecast.warehouse.record import Record
 CACHED_DELIVERIES = 3
 
 
-def prune_builds(warehouse: Warehouse) -> list[Build]:
-    """Remove the builds that are not published, and return those spared for a user's sake."""
-    published, spared = warehouse.published, []
-    for build in map(Build, sorted(warehouse.builds.glob("*"))):
-        if build == published:
-            continue
-        if build.is_users:
-            spared.append(build)
-        else:
+def prune_builds(warehouse: Warehouse) -> None:
+    """Remove the builds that are neither published nor a user's."""
+    published = warehouse.published
+    for build in warehouse.every_build:
+        if build != published and not build.is_users:
             remove(build.folder)
-    return spared
 
 
 def prune_store(warehouse: Warehouse, in_hand: str | None) -> None:

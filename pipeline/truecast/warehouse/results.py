@@ -19,8 +19,8 @@ class Results:
         connection.execute("set memory_limit = '1GB'")  # or it keeps every block that it has read
         # The run that the result tables show. None has finished if the first was stopped.
         self.run = self.first("from runs where status = 'succeeded' order by started_at desc")
-        # DuckDB keeps no zone with a date, but the run's frequency ends with it.
         self.frequency: str = self.run.frequency if self.run else ""
+        # DuckDB keeps no zone with a date, but `Calendar.__str__` ends the frequency with it.
         zone = self.frequency.partition(", in ")[2]
         connection.execute("set TimeZone = ?", [zone or "UTC"])
 

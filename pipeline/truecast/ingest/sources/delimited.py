@@ -75,9 +75,8 @@ def _figures_split_by(delimiter: str, text: str) -> tuple[int, int]:
 
 
 def _table(rows: list[list[str]], names: list[str]) -> pa.Table:
-    columns = list(zip(*(padded(row, len(names)) for row in rows), strict=True)) or [()] * len(
-        names
-    )
+    cells = (padded(row, len(names)) for row in rows)
+    columns = list(zip(*cells, strict=True)) or [()] * len(names)
     return pa.table([pa.array(column, pa.string()) for column in columns], names)
 
 

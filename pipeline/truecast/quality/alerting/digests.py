@@ -6,6 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from truecast.ingest.wording import counted
+
 Row = dict[str, Any]  # of the `alerts` table
 
 SHOWN = 3  # examples for each alert
@@ -23,8 +25,7 @@ def digest(alerts: pa.Table) -> str:
 def title(rows: list[Row]) -> str:
     """Holds none of the user's text, as it becomes a mail header."""
     stopped = any(row["severity"] == "error" and not row["is_retry"] for row in rows)
-    count = f"{len(rows)} alert{'s' * (len(rows) > 1)}"
-    return f"truecast: {count}{', the run stopped' * stopped}"
+    return f"truecast: {counted(len(rows), 'alert')}{', the run stopped' * stopped}"
 
 
 def body(rows: list[Row], source: str, run_id: str) -> str:
