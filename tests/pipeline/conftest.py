@@ -4,11 +4,6 @@ import pytest
 from tests.pipeline.support import deliver, results, run
 
 
-@pytest.fixture(autouse=True)
-def no_alert_addresses(monkeypatch):
-    monkeypatch.delenv("TRUECAST_ALERT_URLS", raising=False)
-
-
 @pytest.fixture(scope="session")
 def first_run(tmp_path_factory):
     """A warehouse after its first delivery, in a folder whose name needs care everywhere."""

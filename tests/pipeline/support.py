@@ -19,6 +19,8 @@ from truecast.cli.main import main
 from truecast.orchestration.home import move_into
 from truecast.warehouse.folder import Warehouse
 
+os.environ.pop("TRUECAST_ALERT_URLS", None)  # no test may alert the developer's own addresses
+
 FAST = ("--preset", "fast", "--horizon", "3", "--origins", "3")
 # Children fork from a server that has imported the stack once.
 PROCESSES = multiprocessing.get_context("forkserver")

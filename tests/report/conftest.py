@@ -14,12 +14,10 @@ def published(tmp_path_factory):
     """A warehouse after two deliveries, and what the second run printed."""
     folder = tmp_path_factory.mktemp("report")
     file, warehouse = folder / "meters.csv", folder / "warehouse"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("TRUECAST_ALERT_URLS", raising=False)
-        for hours in len(HOURS) - 6, len(HOURS):
-            readings(hours).to_csv(file, index=False)
-            outcome = truecast("run", file, "--warehouse", warehouse, *f"{FLAGS} {MODELS}".split())
-            assert outcome.status == 0, outcome.err
+    for hours in len(HOURS) - 6, len(HOURS):
+        readings(hours).to_csv(file, index=False)
+        outcome = truecast("run", file, "--warehouse", warehouse, *f"{FLAGS} {MODELS}".split())
+        assert outcome.status == 0, outcome.err
     return warehouse, outcome.out
 
 

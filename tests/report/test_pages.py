@@ -11,6 +11,7 @@ from tests.pipeline.support import instance_of, query, statuses, truecast
 from tests.report.support import GAPPY, MARKUP, edited, multiply
 
 from truecast.report import gallery, pages
+from truecast.warehouse.folder import Warehouse
 
 
 def shown(page):
@@ -128,7 +129,7 @@ def test_a_stopped_run_says_so_above_the_last_good_results(warehouse, tmp_path, 
 def test_a_run_outlives_its_report_and_one_short_series_has_pages(tmp_path, monkeypatch, visit):
     (tmp_path / "two.csv").write_text("date,sold\n2024-01-01,3\n2024-01-02,3\n")
     warehouse = tmp_path / "warehouse"
-    warehouse.mkdir()
+    Warehouse(warehouse).create()
     (warehouse / "report.html").write_text("an earlier run's")
     with monkeypatch.context() as patch:
         patch.setattr(pages, "_templates", lambda: 1 / 0)
