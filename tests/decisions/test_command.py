@@ -1,5 +1,7 @@
 """One real run with a user's forecasts, totals and costs, checked against pandas."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,7 +28,7 @@ def ran(tmp_path_factory):
         folder / "sales.csv", folder / "w", "--against", folder / "old.csv", *flags.split()
     )
     assert outcome.status == 0, outcome.err
-    return outcome.out, lambda sql: query(folder / "w", sql)
+    return outcome.out, lambda sql: query(folder / "w", sql), folder / "w" / "report.html"
 
 
 def test_the_summary_says_who_won(ran):
@@ -34,8 +36,25 @@ def test_the_summary_says_who_won(ran):
     assert "truecast lost to yours sharp: its CRPS" in ran[0]
 
 
+def test_the_report_opens_with_who_won_and_shows_the_totals(ran):
+    _, sql, report = ran
+    words = " ".join(re.sub("<.*?>", " ", report.read_text()).split())
+    contest = sql("from head_to_head where tier = 'all' and model = 'yours points'").iloc[0]
+    total = sql("from totals where total_by = 'all' and first_step < last_step").iloc[0]
+    held = sql("from total_reliability where total_by = 'all' and periods = 3 and level = 80")
+
+    assert words.index("truecast lost to yours sharp: its CRPS") < words.index("What was forecast")
+    assert (
+        f"yours points All series truecast 54 {contest.mase:.3f} {contest.your_mase:.3f}" in words
+    )
+    assert (
+        f"all Jan 2021 Mar 2021 {total['mean']:,.0f} {total.q10:,.0f} to {total.q90:,.0f} "
+        f"{held.coverage[0]:.0%} of 2"
+    ) in words
+
+
 def test_all_are_scored_on_the_same_rows_at_their_cutoffs(ran):
-    _, sql = ran
+    _, sql, _ = ran
     board = sql("from leaderboard where tier = 'all'").set_index("model")
     rows = sql("from backtests join origins using (unique_id, cutoff) where model = 'yours points'")
     contest = sql("from head_to_head where tier = 'all' and model = 'yours points'").iloc[0]
@@ -51,7 +70,7 @@ def test_all_are_scored_on_the_same_rows_at_their_cutoffs(ran):
 
 
 def test_nothing_is_reported_of_quantiles_that_were_not_given(ran):
-    _, sql = ran
+    _, sql, _ = ran
     board = sql("from leaderboard where model in ('yours points', 'yours half')")
     levels = sql("from reliability where model like 'yours%' and tier = 'all'")
 
@@ -62,7 +81,7 @@ def test_nothing_is_reported_of_quantiles_that_were_not_given(ran):
 
 
 def test_totals_are_published_with_their_coverage(ran):
-    _, sql = ran
+    _, sql, _ = ran
     total = sql("from totals where total_by = 'all' and first_step < last_step").iloc[0]
     past = sql("from total_backtests where total_by = 'unique_id'")
     coverage = sql("from total_reliability where total_by = 'unique_id' and level = 60").iloc[0]

@@ -8,10 +8,12 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from truecast.cli.verdict import verdicts
-from truecast.warehouse.build import Build
+from truecast.ingest.wording import counted
+from truecast.report.decisions import verdicts
+from truecast.warehouse.build import connect
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import RunRow
+from truecast.warehouse.results import Results
 
 LEADERS = 5
 _LEADERBOARD = f"""
@@ -44,33 +46,36 @@ _COLUMNS = {
 def print_summary(console: Console, warehouse: Warehouse, run_id: str) -> None:
     run = next(run for run in warehouse.record.runs if run.run_id == run_id)
     console.print(f"\n{_headline(run)}", style="bold")
-    with suppress(duckdb.IOException):  # a user has already opened it for writing
-        _print_backtests(console, warehouse.build(run_id))
+    with (
+        suppress(duckdb.IOException),  # a user has already opened it for writing
+        connect(warehouse.build(run_id).database, read_only=True) as connection,
+    ):
+        _print_backtests(console, Results(connection))
     console.print(f"Published in {warehouse.database}")
     if warehouse.report.is_file():
         console.print(f"The report is {warehouse.report}")
-    for build in map(Build, sorted(warehouse.builds.glob("*"))):
+    for build in warehouse.every_build:
         if build.is_written_to:
             console.print(f"What you wrote to an earlier build is still in {build.database}")
 
 
 def _headline(run: RunRow) -> str:
-    periods = f"{run.horizon} period{'s' * (run.horizon != 1)}"
+    periods = counted(run.horizon or 0, "period")
     return f"Forecast {run.series:,} series, {periods} ahead. Frequency: {run.frequency}."
 
 
-def _print_backtests(console: Console, build: Build) -> None:
-    if not (leaders := build.rows(_LEADERBOARD)):
+def _print_backtests(console: Console, results: Results) -> None:
+    if not (leaders := results.table(_LEADERBOARD).to_pylist()):
         console.print("The history is too short for a backtest, so the forecasts are unverified.")
         return
     console.print("\nLeaderboard (skill is the share of seasonal naive's CRPS saved)")
     for row in leaders:
         row["model"] += " (published)" * row.pop("is_published")
     console.print(_table(leaders))
-    for verdict in verdicts(build):
-        console.print(f"{verdict}\n", style="bold")
+    for verdict in verdicts(results):
+        console.print(f"{verdict.headline} {verdict.detail}\n", style="bold")
     console.print("Coverage of the published forecast in backtests")
-    console.print(_table(build.rows(_COVERAGE)))
+    console.print(_table(results.table(_COVERAGE).to_pylist()))
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import jinja2
 
 from truecast.ingest.wording import counted
-from truecast.report import attention, gallery, wording
+from truecast.report import attention, decisions, gallery, wording
 from truecast.report.charts.chart import Chart
 from truecast.report.dossier import Dossier
 from truecast.report.scores import Scores
@@ -14,6 +14,7 @@ from truecast.warehouse.files import replacing
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
 
+_MOST_CONTESTS = 60  # the overall rows come first
 _ALERTS = """
     select * replace (examples::json::map(varchar, varchar)[] as examples)
     from alerts qualify row_number() over (partition by fingerprint order by recorded_at desc) = 1
@@ -43,6 +44,9 @@ def report(results: Results) -> str:
         cards=gallery.cards(results, results.run),
         span=results.first(_SPAN),
         costs=results.first(_SAVING),
+        verdicts=decisions.verdicts(results),
+        contests=results.rows("from head_to_head limit ?", _MOST_CONTESTS),
+        totals=decisions.totals(results),
     )
 
 
@@ -78,6 +82,6 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = wording.number, wording.percent, wording.amount, counted
+    filters = wording.number, wording.percent, wording.amount, wording.tier_name, counted
     environment.filters |= {function.__name__: function for function in filters}
     return environment
