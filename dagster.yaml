@@ -1,4 +1,4 @@
-# For `dagster dev -w workspace.yaml` without a DAGSTER_HOME.
+# Keeps telemetry off when `dagster dev -w workspace.yaml` runs here without a DAGSTER_HOME.
 telemetry:
   enabled: false
 nux:
