@@ -74,7 +74,7 @@ def timed(*command: object) -> tuple[float, float]:
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         with suppress(psutil.TimeoutExpired):
-            process.wait(0.1)
+            process.wait(0.25)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, str(command))
     return time.perf_counter() - began, peak / 1e9

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from truecast.backtest.sampling import Size, limits, sample_rows
+from truecast.backtest.sampling import Size, limits, rejuvenated, sample_rows
 from truecast.ensemble.cases import Cases
 from truecast.ensemble.forecaster import Forecaster, TrackRecord
 from truecast.ensemble.lineup import Lineup
@@ -66,7 +66,9 @@ class School:
         return Forecaster.learn(self.settings, team, TrackRecord(training, checking, live))
 
     def team(self, names: Iterable[str], cutoff: int) -> Team:
-        sample = self._sample(cutoff, TEAM_SAMPLE)[1]
+        sample = self._view(
+            sample_rows(self.panel, cutoff, self.settings, TEAM_SAMPLE, cutoff), cutoff
+        )
         return Team.learn(names, sample, self.settings, limits(self.panel, cutoff, self.settings))
 
     def origins(self, cutoff: int) -> list[int]:
@@ -98,7 +100,10 @@ class School:
 
     def _lesson(self, origin: int, slow: bool) -> Cases:
         """A sample's forecasts at an origin, beside what followed, however much later."""
-        rows, history = self._sample(origin, SLOW_SAMPLE if slow else LESSON_SAMPLE)
+        rows = sample_rows(
+            self.panel, origin, self.settings, SLOW_SAMPLE if slow else LESSON_SAMPLE, origin
+        )
+        history = self._view(rows, origin, rejuvenated(self.panel, rows, origin, self.settings))
         members = (*self.lineup.fast, *(self.lineup.slow if slow else ()))
         within = limits(self.panel, origin, self.settings) if slow else {}
         forecasts = Team.learn(members, history, self.settings, within).forecast(history)
@@ -107,6 +112,5 @@ class School:
         kept = np.random.default_rng(origin % 2**32).permutation(len(cases))[:MOST_LESSON_ROWS]
         return cases.take(np.sort(kept[np.isfinite(actuals[kept])]))
 
-    def _sample(self, origin: int, size: Size) -> tuple[np.ndarray, History]:
-        rows = sample_rows(self.panel, origin, self.settings, size, salt=origin)
-        return rows, self.lineup.view(prepare_history(self.panel, rows, origin, self.settings))
+    def _view(self, rows: np.ndarray, origin: int, ages: np.ndarray | None = None) -> History:
+        return self.lineup.view(prepare_history(self.panel, rows, origin, self.settings, ages))

@@ -11,14 +11,14 @@ from truecast.prepare.history import History
 from truecast.settings import ForecastSettings
 
 AUTO_ETS_COST = 70  # budgets are counted in its fits
-PRESET_BUDGET, GENEROUS_BUDGET = 9, 500
-A_FEW, FOR_A_FEW = 8, 6  # so few series get so many budgets, enough for all if they are short
+PRESET_BUDGET, GENEROUS_BUDGET = 7, 500
+A_FEW, FOR_A_FEW = 8, 8  # so few series get so many budgets, enough for all if they are short
 
 
 def affordable(name: str, sample: History, team: Team, settings: ForecastSettings) -> np.ndarray:
     """The leading rows of the sample. A model that the user named gets at least one."""
     is_named = name in settings.compare
-    usual = GENEROUS_BUDGET if is_named or settings.preset == "best" else PRESET_BUDGET
+    usual = GENEROUS_BUDGET if is_named else PRESET_BUDGET
     budget, rows = settings.budget or usual, np.flatnonzero(team.covers(name, sample))
     spent = np.cumsum(entry(name).costs(sample.y.lengths[rows], sample.season)) / AUTO_ETS_COST
     if len(rows) <= A_FEW and not settings.budget:

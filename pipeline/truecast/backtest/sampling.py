@@ -6,7 +6,7 @@ import numpy as np
 
 from truecast.panel import Panel
 from truecast.prepare.history import horizon_of, window_of
-from truecast.prepare.profile import assign_tiers, tier_codes
+from truecast.prepare.profile import assign_tiers, default_tier_bounds, tier_codes
 from truecast.settings import ForecastSettings
 
 _GOLDEN = 0x9E3779B97F4A7C15
@@ -43,6 +43,30 @@ def _lowest(lots: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
     if len(among) > count:
         among = among[np.argpartition(lots[among], count)[:count]]
     return among[np.argsort(lots[among])]
+
+
+def rejuvenated(
+    panel: Panel, rows: np.ndarray, origin: int, settings: ForecastSettings
+) -> np.ndarray:
+    """Their ages, with old series standing in for a tier that the young ones have yet to reach.
+
+    Otherwise the first series to grow into that tier would find no past errors there.
+    """
+    ages = origin - panel.starts[rows] + 1
+    bounds = settings.tier_bounds or default_tier_bounds(panel.calendar)
+    codes, random = (
+        np.searchsorted(bounds, ages, side="right"),
+        np.random.default_rng(origin % 2**32),
+    )
+    counts = np.bincount(codes, minlength=len(bounds) + 1)
+    old = random.permutation(np.flatnonzero(codes == len(bounds)))
+    for code in range(1, len(bounds) if panel.given_tiers is None else 0):
+        wanted = int(np.clip(counts[code - 1] - counts[code], 0, len(old) // 3))
+        ages[old[:wanted]], old = (
+            random.integers(bounds[code - 1], bounds[code], wanted),
+            old[wanted:],
+        )
+    return ages
 
 
 def limits(panel: Panel, origin: int, settings: ForecastSettings) -> dict[str, np.ndarray]:

@@ -110,13 +110,20 @@ def window_of(calendar: Calendar, settings: ForecastSettings) -> int:
 
 
 def prepare_history(
-    panel: Panel, rows: np.ndarray, cutoff: int | None, settings: ForecastSettings
+    panel: Panel,
+    rows: np.ndarray,
+    cutoff: int | None,
+    settings: ForecastSettings,
+    ages: np.ndarray | None = None,
 ) -> History:
-    """The series in `rows` as of `cutoff`, where each has a value, or else as of their ends."""
+    """The series in `rows` as of `cutoff`, where each has a value, or else as of their ends.
+
+    `ages` shows them as younger than they are.
+    """
     horizon, window = horizon_of(panel.calendar, settings), window_of(panel.calendar, settings)
     ends = panel.ends[rows] if cutoff is None else np.full(len(rows), cutoff)
-    ages = ends - panel.starts[rows] + 1
-    starts = np.maximum(panel.starts[rows], ends - window + 1)
+    ages = ends - panel.starts[rows] + 1 if ages is None else ages
+    starts = ends - np.minimum(ages, window) + 1
     while (in_gap := np.isnan(panel.values_at(rows, starts))).any():
         starts = starts + in_gap
     seen = panel.between(rows, starts, ends)
