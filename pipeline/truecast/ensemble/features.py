@@ -20,7 +20,7 @@ def describe(history: History, frame: Frame, forecasts: list[Forecast]) -> np.nd
             *map(frame.distance, _landmarks(history, forecasts)),
             *_errors(history, frame, forecasts),
             *_traits(history),
-            *_covariates(history),
+            *_covariates(history, frame),
             np.log(_mean(np.abs(history.y.tail(3 * max(history.season, 4))))) / 3,
         ]
         features = np.empty((len(columns), *frame.centre.shape), np.float32)
@@ -110,17 +110,25 @@ def _traits(history: History) -> Iterator[np.ndarray]:
         yield trait[:, None]
 
 
-def _covariates(history: History) -> Iterator[np.ndarray]:
+def _covariates(history: History, frame: Frame) -> Iterator[np.ndarray]:
     """Each against its own recent past, so that series can share what it means."""
     panel, span, rows = history.panel, max(history.season, 4), np.arange(len(history))
+    relative_unit = frame.unit / np.where(frame.is_log, 1, np.abs(frame.centre))
     for name, column in (panel.known | panel.past).items():
         values = column.window(rows, history.y.lengths - 2 * span, 2 * span + history.horizon)
-        before = values[:, : 2 * span]
-        values = (values - _mean(before)) / np.sqrt(_mean((values - _mean(values)) ** 2))
-        yield values[:, [2 * span - 1]]
+        before, ahead = values[:, : 2 * span], values[:, 2 * span :]
+        size = np.sqrt(_mean((values - _mean(values)) ** 2))
+        yield (before[:, -1:] - _mean(before)) / size
         if name in panel.known:
-            yield values[:, 2 * span :]
-            yield values[:, span + np.arange(history.horizon) % span]
+            yield (ahead - _mean(before)) / size
+            yield 3.0 * (ahead == 0)
+            yield 3.0 * (ahead == 0) - 3 * (before[:, -1:] == 0)
+            # A change by some share moves the series by some share: this many units.
+            for then in (
+                _mean(before[:, -3:]),
+                before[:, span + np.arange(history.horizon) % span],
+            ):
+                yield 5 * np.log(ahead / then) / relative_unit
     for labels in panel.static.values():
         if labels.dtype.kind == "f":
             yield labels[:, None]

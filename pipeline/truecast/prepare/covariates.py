@@ -14,7 +14,7 @@ from truecast.prepare.transform import from_working, to_working
 SERIES_CHECKED = 2000
 BENDS = (0.25, 0.5, 0.75)  # quantiles at which the response to a covariate may change slope
 POINTS_TO_BEND = 300
-SCEPTICISM = 4.0  # the squared t at which a coefficient keeps half of its size
+SCEPTICISM = 8.0  # the squared t at which a coefficient keeps half of its size
 
 
 def drop_redundant(panel: Panel) -> tuple[Panel, list[str]]:
@@ -64,6 +64,10 @@ def _terms(columns: list[np.ndarray], length: int) -> np.ndarray:
     """The covariates, held near the range that they were seen in, and their bends."""
     terms = []
     for x in columns:
+        if (x[:length] == 0).any() and len(np.unique(x[:length])) > 3:
+            # Zero often means "none", as the price of a thing not on sale: not just a low value.
+            terms.append(x == 0)
+            x = np.where(x == 0, x[:length][x[:length] != 0].mean(), x)
         seen = x[:length]
         margin = np.ptp(seen) / 2
         terms.append(x := x.clip(seen.min() - margin, seen.max() + margin))
