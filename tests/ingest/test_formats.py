@@ -63,6 +63,14 @@ def test_encodings(reading_of, encoding):
     assert series_in(reading_of(CLEAN, saved_as=encoding)) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("°C", "cp1252"), ("Größe", "cp1252"), ("Москва", "cp1251"), ("りんご", "cp932")],
+)
+def test_one_word_is_enough_to_tell_the_encoding(reading_of, name, encoding):
+    assert name in values_in(reading_of(CLEAN.replace("Zürich", name), saved_as=encoding))
+
+
 def test_an_encoding_can_be_named(reading_of):
     text = CLEAN.replace("Zürich", "Łódź")
     assert "Łódź" in values_in(reading_of(text, saved_as="cp1250", encoding="cp1250"))
