@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import cache
 
 import numpy as np
-from dateutil import parser  # type: ignore[import-untyped]
+from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
 from truecast.ingest.cells.day_order import THREE_NUMBERS, full_year, read_in_order
 from truecast.settings.reading import DateOrder
