@@ -88,3 +88,43 @@ def test_any_values_give_finite_ordered_quantiles(rows):
     assert len(forecasts) == 3 * len(rows)
     assert np.isfinite(forecasts[["mean", "confidence", *COLUMNS]]).all(axis=None)
     assert (np.diff(forecasts[COLUMNS]) >= 0).all()
+
+
+def alone(y, freq="MS", **settings):
+    return truecast.forecast(frame_of({"a": y}, freq=freq), horizon=12, freq=freq, **settings)
+
+
+@pytest.mark.parametrize(
+    ("turn", "freq"),
+    [
+        ([200] * 5 + [0] * 2, "D"),
+        ([0, 0, 0, 0, 200, 600, 1000, 900, 400, 0, 0, 0], "MS"),
+        ([0] * 7 + [100, 300, 500, 500, 300, 100] + [0] * 11, "h"),
+    ],
+)
+def test_zeros_that_follow_the_season_are_forecast_as_such(turn, freq):
+    y = np.tile(turn, 10) * np.random.default_rng(0).normal(1, 0.03, 10 * len(turn))
+    assert alone(y, freq).q50.to_numpy() == pytest.approx(np.tile(turn, 2)[:12], rel=0.1, abs=10)
+
+
+def test_zeros_before_a_launch_are_not_its_future():
+    assert alone([*[0] * 30, *np.linspace(100, 1500, 15)]).q10[0] > 1200
+
+
+def test_a_new_level_is_followed_once_it_repeats_and_allowed_for_before():
+    assert alone([*(100 + NOISE), 130, 130.5]).q50[0] == pytest.approx(130, abs=6)
+    assert alone([9.99] * 34 + [12.99] * 2).q50[0] == pytest.approx(12.99, abs=0.5)
+    assert alone([*(100 + NOISE), 130]).q975[0] > 125
+
+
+def test_one_broken_series_leaves_its_few_neighbours_intervals_alone():
+    steady = dict(list(ORDINARY.items())[:5])
+    broken = {"shifted": 100 + NOISE + 100 * (np.arange(48) >= 40)}
+    before, after = (truecast.forecast(frame_of(s), 12)[:12] for s in (steady, steady | broken))
+    assert ((after.q975 - after.q025) < 2 * (before.q975 - before.q025)).all()
+
+
+@pytest.mark.parametrize("settings", [{"models": ["naive"]}, {"interval_method": "analytic"}])
+def test_one_point_is_never_certain(settings):
+    rows = alone([500.5], **settings)
+    assert (rows.q90 - rows.q10 > 100).all()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from tests.engine.support import COLUMNS, END, history_of, panel_of, run_engine, seasonal_series
 
-from truecast.backtest.cutoffs import reported_cutoffs, verified_steps
+from truecast.backtest.cutoffs import common_end, reported_cutoffs, verified_steps
 from truecast.errors import InputError
 from truecast.models.per_series import Fit, PerSeries
 from truecast.models.registry import create
@@ -152,6 +152,7 @@ def test_the_default_preset_puts_statsforecast_on_the_leaderboard(tmp_path):
         ({"models": ["etz"]}, "no model named 'etz'"),
         ({"model_options": {"ets": {"forms": ["XX"]}}}, "options of ets"),
         ({"tier_bounds": [36, 24]}, "must rise"),
+        ({"limits": {"auto_ets": "tier3"}}, "one of tier_1"),
         ({"limits": {"ets": "3"}}, "only slow models"),
         ({"event_effects": {"sale": "+5%"}}, "not a listed event"),
     ],
@@ -168,3 +169,14 @@ def test_a_model_without_residuals_is_diagnosed_by_replaying_it(tmp_path):
     before = create("intermittent", {}).predict(history_of([y[:-1]])).median[0, 0]
     assert len(residuals) == 36
     assert residuals[-1] == pytest.approx(y[-1] - before)
+
+
+def test_one_series_that_runs_on_does_not_move_the_cutoffs():
+    panel = panel_of([np.ones(40)] * 20)
+    assert common_end(replace(panel, starts=panel.starts + 18 * (np.arange(20) == 0))) == END
+
+
+def test_a_lone_slow_model_may_be_limited_to_a_tier_that_was_empty(tmp_path):
+    panel, limits = panel_of(seasonal_series(2, 40)), {OWN: "tier_3"}
+    table, _ = run_engine(panel, tmp_path, models=[OWN], limits=limits, origins=1)
+    assert len(table("forecasts")) == 24

@@ -30,8 +30,10 @@ def test_the_network_learns_known_quantiles_in_order():
     goals = np.column_stack([targets, np.full(20_000, -np.inf), np.ones(20_000)]).astype(np.float32)
     network = Network(16, 0).train(Examples(signs, goals), np.arange(20_000), 600)
     low, high = network.predict(np.array([[-3] * 16, [3] * 16], np.float32))
-    assert low == pytest.approx(norm.ppf(LEVELS, -1, 1), abs=0.25)
-    assert high == pytest.approx(norm.ppf(LEVELS, 1, 0.5), abs=0.2)
+    # Its dropout pulls a median some way back toward the fixed combination's, at zero.
+    assert [low[MEDIAN], high[MEDIAN]] == pytest.approx([-1, 1], abs=0.25)
+    assert low - low[MEDIAN] == pytest.approx(norm.ppf(LEVELS, 0, 1), abs=0.15)
+    assert high - high[MEDIAN] == pytest.approx(norm.ppf(LEVELS, 0, 0.5), abs=0.15)
     assert (np.diff(network.predict(10 * random.standard_normal((99, 16), np.float32))) >= 0).all()
 
 
@@ -105,3 +107,8 @@ def test_an_event_leaves_the_past_and_returns_on_its_date(given, expected, tmp_p
     medians = table("forecasts").q50.to_numpy()
     assert medians == pytest.approx(np.where(marks[100:], expected, 100), rel=0.03)
     assert table("observations").y_used.max() < 105
+
+
+def test_a_covariate_that_only_varies_later_changes_nothing_before():
+    rows, later = seasonal_series(30, 48), ragged([np.arange(48) == 47] * 30)
+    assert median_error(panel_of(rows, past={"later": later})) == median_error(panel_of(rows))

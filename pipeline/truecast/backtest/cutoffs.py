@@ -6,7 +6,7 @@ import numpy as np
 
 from truecast.panel import Panel
 
-STRAGGLERS = 0.02  # the share of series that may run on past the rest without moving the cutoffs
+STRAGGLERS = 0.1  # the share of series that may run on past the rest without moving the cutoffs
 
 
 def default_origins(series: int) -> int:
@@ -18,7 +18,7 @@ def common_end(panel: Panel) -> int:
     """The latest period that the panel as a whole has reached."""
     ends = np.sort(panel.ends)
     alive = np.searchsorted(np.sort(panel.starts), ends, side="right") - np.searchsorted(ends, ends)
-    return int(ends[alive >= STRAGGLERS * alive.max()][-1])
+    return int(ends[alive > STRAGGLERS * alive.max()][-1])
 
 
 def reported_cutoffs(panel: Panel, horizon: int, origins: int) -> list[int]:

@@ -13,7 +13,7 @@ from truecast.ensemble.lineup import Lineup
 from truecast.ensemble.team import Team
 from truecast.intervals import Drafts
 from truecast.panel import Panel
-from truecast.prepare.history import History, horizon_of, prepare_history
+from truecast.prepare.history import horizon_of, prepare_history
 from truecast.settings import ForecastSettings
 
 TEAM_SAMPLE = Size(series=4000, points=600_000, forecasts=200_000)
@@ -54,7 +54,9 @@ class School:
         others = [name for name in (*lineup.compared, *lineup.diagnosed) if name not in lineup.slow]
         sampled = self.panel.hashes[sample_rows(self.panel, cutoff, self.settings, COMPARED_SAMPLE)]
         return Learned(
-            self.forecaster(cutoff, live), self.team(dict.fromkeys(others), cutoff), sampled
+            self.forecaster(cutoff, live),
+            self.team(dict.fromkeys(others), cutoff, as_members=False),
+            sampled,
         )
 
     def forecaster(self, cutoff: int, live: Drafts | None = None) -> Forecaster:
@@ -65,10 +67,10 @@ class School:
             checking = self._known(cutoff, self._slow_origins(cutoff), slow=True)
         return Forecaster.learn(self.settings, team, TrackRecord(training, checking, live))
 
-    def team(self, names: Iterable[str], cutoff: int) -> Team:
-        sample = self._view(
-            sample_rows(self.panel, cutoff, self.settings, TEAM_SAMPLE, cutoff), cutoff
-        )
+    def team(self, names: Iterable[str], cutoff: int, as_members: bool = True) -> Team:
+        rows = sample_rows(self.panel, cutoff, self.settings, TEAM_SAMPLE, cutoff)
+        sample = prepare_history(self.panel, rows, cutoff, self.settings)
+        sample = self.lineup.view(sample) if as_members else sample
         return Team.learn(names, sample, self.settings, limits(self.panel, cutoff, self.settings))
 
     def origins(self, cutoff: int) -> list[int]:
@@ -103,7 +105,8 @@ class School:
         rows = sample_rows(
             self.panel, origin, self.settings, SLOW_SAMPLE if slow else LESSON_SAMPLE, origin
         )
-        history = self._view(rows, origin, rejuvenated(self.panel, rows, origin, self.settings))
+        ages = rejuvenated(self.panel, rows, origin, self.settings)
+        history = self.lineup.view(prepare_history(self.panel, rows, origin, self.settings, ages))
         members = (*self.lineup.fast, *(self.lineup.slow if slow else ()))
         within = limits(self.panel, origin, self.settings) if slow else {}
         forecasts = Team.learn(members, history, self.settings, within).forecast(history)
@@ -111,6 +114,3 @@ class School:
         cases = replace(Cases.of(history, forecasts, self.lineup), actuals=actuals)
         kept = np.random.default_rng(origin % 2**32).permutation(len(cases))[:MOST_LESSON_ROWS]
         return cases.take(np.sort(kept[np.isfinite(actuals[kept])]))
-
-    def _view(self, rows: np.ndarray, origin: int, ages: np.ndarray | None = None) -> History:
-        return self.lineup.view(prepare_history(self.panel, rows, origin, self.settings, ages))

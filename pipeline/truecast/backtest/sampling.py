@@ -61,7 +61,7 @@ def rejuvenated(
     counts = np.bincount(codes, minlength=len(bounds) + 1)
     old = random.permutation(np.flatnonzero(codes == len(bounds)))
     for code in range(1, len(bounds) if panel.given_tiers is None else 0):
-        wanted = int(np.clip(counts[code - 1] - counts[code], 0, len(old) // 3))
+        wanted = 0 if counts[code] else min(counts[code - 1], len(old) // 3)
         ages[old[:wanted]], old = (
             random.integers(bounds[code - 1], bounds[code], wanted),
             old[wanted:],
@@ -78,6 +78,6 @@ def limits(panel: Panel, origin: int, settings: ForecastSettings) -> dict[str, n
     volumes = np.nanmean(np.abs(panel.after(rows, origin - season, season)), axis=1)
     by_volume = rows[np.lexsort((panel.hashes[rows], -volumes))]
     return {
-        name: panel.hashes[by_volume[: int(limit)] if limit.isdigit() else rows[tiers == limit]]
+        name: panel.hashes[by_volume[: int(limit)] if limit.isdecimal() else rows[tiers == limit]]
         for name, limit in settings.limits.items()
     }

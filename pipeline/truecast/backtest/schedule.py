@@ -16,6 +16,7 @@ from truecast.panel import Panel
 from truecast.prepare import events
 from truecast.prepare.covariates import drop_redundant
 from truecast.prepare.history import horizon_of
+from truecast.prepare.profile import tier_codes
 from truecast.settings import ForecastSettings
 
 MOST_FORECAST_ROWS = 2_000_000_000
@@ -64,7 +65,11 @@ def _check(panel: Panel, settings: ForecastSettings, horizon: int) -> None:
     for name in {*settings.models, *settings.compare, *settings.diagnose, *settings.model_options}:
         if name != ENSEMBLE:
             registry.create(name, settings.model_options.get(name, {}))
-    for name in settings.limits:
+    everyone = np.arange(len(panel))
+    tiers, _ = tier_codes(panel, everyone, panel.y.lengths, settings.tier_bounds)
+    for name, limit in settings.limits.items():
+        if not limit.isdecimal() and limit not in tiers:
+            raise InputError(f"The limit of {name} must be a number, or one of {', '.join(tiers)}.")
         if registry.is_fast(name):
             raise InputError(
                 f"{name} is fast and runs on every series; only slow models take limits."

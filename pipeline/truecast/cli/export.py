@@ -4,11 +4,11 @@ from pathlib import Path
 
 from truecast.cli.output import require_not_an_input, suffix_of, writing
 from truecast.errors import InputError
-from truecast.ingest.wording import counted, quoted
 from truecast.warehouse.export import Export
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.formats import WRITERS
 from truecast.warehouse.results import Results
+from truecast.wording import counted, quoted
 
 # Keys that a spreadsheet takes for a number or a date, and then shows as something else.
 _FRAGILE = r"0\d+|\d{12,}|\d+\.\d*0|\d+[eE]\d+|\d+([-/:]\d+)+"

@@ -32,7 +32,11 @@ class Cases(Drafts):
         core = [forecasts[name] for name in lineup.averaged(history.panel.calendar)]
         fast = [forecasts[name] for name in lineup.fast] or core
         frame = Frame.around(core, history)
-        fixed = frame.restore(SHAPE) if lineup.published == ENSEMBLE else core[0].quantiles
+        fixed = frame.restore(SHAPE)
+        if lineup.published != ENSEMBLE:  # its own, unless the series is too short to give any
+            own = core[0].quantiles
+            is_blind = (own[..., [0]] == own[..., [-1]]) & (history.y.lengths < 4)[:, None, None]
+            fixed = np.where(is_blind, fixed, own)
         if "intermittent" in lineup.fast and history.is_sparse.any():
             sparse = history.is_sparse[:, None, None]
             fixed = np.where(sparse, forecasts["intermittent"].quantiles, fixed)

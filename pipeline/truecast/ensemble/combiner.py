@@ -21,12 +21,32 @@ PRIOR_SERIES = 10  # the networks' say is series / (series + this); the rest is 
 
 
 @dataclass(frozen=True)
+class Scaler:
+    """Standardises the features that vary, so that one which never did has no say at all."""
+
+    columns: np.ndarray
+    means: np.ndarray
+    deviations: np.ndarray
+
+    @classmethod
+    def of(cls, features: np.ndarray) -> "Scaler":
+        columns = np.flatnonzero(np.ptp(features, axis=0))
+        moments = features[:, columns].mean(axis=0), features[:, columns].std(axis=0) + 0.1
+        return cls(columns, *np.array(moments, np.float32))
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """Capped, as a network says wild things of a series unlike any that it has seen."""
+        scaled = np.subtract(features[:, self.columns], self.means, order="C")
+        scaled /= self.deviations
+        return scaled.clip(-FURTHEST, FURTHEST, out=scaled)
+
+
+@dataclass(frozen=True)
 class Combiner:
     """Without networks, it is the fixed combination."""
 
     networks: list[Network] = field(default_factory=list)
-    means: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    deviations: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    scaler: Scaler | None = None
     trust: float = 0.0
 
     @classmethod
@@ -35,22 +55,21 @@ class Combiner:
         series, folds = np.unique(past.series[rows]), _folds(past)[rows]
         if len(series) < FEWEST_SERIES or len(rows) < FEWEST_ROWS or np.ptp(folds) == 0:
             return cls()
-        some = past.features[rows[:: len(rows) // 20_000 + 1]].astype(float)
-        means, deviations = np.array([some.mean(axis=0), some.std(axis=0) + 0.1], np.float32)
-        examples = _examples(past, _standardise(past, means, deviations))
+        scaler = Scaler.of(past.features[rows[:: len(rows) // 20_000 + 1]].astype(float))
+        examples = _examples(past, scaler(past.features))
         steps = int(np.clip(EPOCHS * len(rows) / BATCH, FEWEST_STEPS, MOST_STEPS))
 
         def train(fold: int) -> Network:
-            return Network(len(means), fold).train(examples, rows[folds != fold], steps)
+            return Network(len(scaler.columns), fold).train(examples, rows[folds != fold], steps)
 
         with ThreadPoolExecutor(cpu_count()) as threads:
             networks = list(threads.map(train, range(FOLDS)))
-        return cls(networks, means, deviations, len(series) / (len(series) + PRIOR_SERIES))
+        return cls(networks, scaler, len(series) / (len(series) + PRIOR_SERIES))
 
     def predict(self, cases: Cases, held_out: bool = False) -> np.ndarray:
-        if not self.networks:
+        if self.scaler is None:
             return cases.quantiles
-        features = _standardise(cases, self.means, self.deviations)
+        features = self.scaler(cases.features)
         outputs = np.zeros(cases.quantiles.shape, np.float32)
         for fold, network in enumerate(self.networks):
             rows = _folds(cases) == fold if held_out else slice(None)
@@ -58,13 +77,6 @@ class Combiner:
         learned = cases.frame.restore(np.sinh(outputs.clip(-6, 6)))
         fixed = np.maximum(cases.quantiles, cases.floors[:, None])
         return fixed + self.trust * (learned - fixed)
-
-
-def _standardise(cases: Cases, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
-    """Capped, as a network says wild things of a series unlike any that it has seen."""
-    features = np.subtract(cases.features, means, order="C")
-    features /= deviations
-    return features.clip(-FURTHEST, FURTHEST, out=features)
 
 
 def _folds(cases: Cases) -> np.ndarray:

@@ -73,15 +73,13 @@ def _errors(history: History, frame: Frame, forecasts: list[Forecast]) -> Iterat
     unit = frame.unit * np.where(frame.is_log, np.exp(frame.centre), 1)
     recent = history.y.tail(3 * span + 1)
     sizes = [np.abs(np.diff(recent)), np.abs(recent[:, span:] - recent[:, :-span])]
-    if lead.residuals is not None:
-        errors = lead.residuals.tail(3 * span)
-        yield from (errors[:, [-lag]] / unit for lag in (1, 2, 3))
-        yield _mean(errors[:, -span:]) / unit
-        yield _mean(errors**3) / unit**3
-        turns = np.abs(errors).reshape(len(history), 3, span)
-        yield _mean(turns)[:, 0, np.arange(history.horizon) % span] / unit
-        sizes += [np.abs(errors), np.abs(errors[:, -3:])]
-    for size in sizes:
+    errors = recent[:, 1:] * np.nan if lead.residuals is None else lead.residuals.tail(3 * span)
+    yield from (errors[:, [-lag]] / unit for lag in (1, 2, 3))
+    yield _mean(errors[:, -span:]) / unit
+    yield _mean(errors * errors * errors) / (unit * unit * unit)
+    turns = np.abs(errors).reshape(len(history), 3, span)
+    yield _mean(turns)[:, 0, np.arange(history.horizon) % span] / unit
+    for size in (*sizes, np.abs(errors), np.abs(errors[:, -3:])):
         yield np.log(_mean(size) / unit + 0.01)
         yield np.log(_mean(size[:, -span:]) / unit + 0.01)
     yield from (np.log(forecast.spread / unit + 0.01) for forecast in forecasts[:SPREADS_SHOWN])

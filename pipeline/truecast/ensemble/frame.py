@@ -26,12 +26,17 @@ class Frame:
     @classmethod
     def around(cls, core: list[Forecast], history: History) -> "Frame":
         is_log = history.is_log[:, None]
-        lowest = np.where(is_log, history.lowest[:, None] / 3, history.floor[:, None])
+        steps, lengths = np.arange(1, history.horizon + 1), history.y.lengths[:, None]
+        # A log needs a positive level, which may decay but not plunge.
+        decayed = history.lowest[:, None] * np.maximum(0.4 * 0.8**steps, 1e-3)
+        lowest = np.where(is_log, decayed, history.floor[:, None])
         medians = np.maximum([forecast.median for forecast in core], lowest)
         level = trimmed_mean(medians)
         spread = trimmed_mean(np.array([forecast.spread for forecast in core]))
         spread = np.hypot(spread, np.abs(medians - level).mean(axis=0))
-        steps, lengths = np.arange(1, history.horizon + 1), history.y.lengths[:, None]
+        # A last point that was smoothed out as a spike may yet be a new level.
+        erased = np.abs(history.y.tail(1) - history.calm.tail(1))
+        spread = np.hypot(spread, np.minimum(erased, np.abs(level) + spread) / 2)
         doubt = np.clip((6 - lengths) / 5, 0, 1) * ((spread > 0) | (lengths < 4))
         spread = np.hypot(spread, doubt * GUESSED_SPREAD * np.abs(level) * steps**0.4)
         with np.errstate(divide="ignore", invalid="ignore"):

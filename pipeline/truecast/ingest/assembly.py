@@ -14,9 +14,9 @@ from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.occasions import occasions
 from truecast.ingest.report import Report
 from truecast.ingest.timing.timeline import Timeline
-from truecast.ingest.wording import counted, listed, quoted
 from truecast.panel import Panel
 from truecast.settings import ReadSettings
+from truecast.wording import counted, listed, quoted
 
 
 def assemble(

@@ -14,8 +14,8 @@ from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.grid import NOWHERE, Grid
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.timing.timeline import Timeline
-from truecast.ingest.wording import quoted
 from truecast.panel import Ragged, ranges
+from truecast.wording import quoted
 
 _YES, _NO = "true|yes|y|t|x|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
 

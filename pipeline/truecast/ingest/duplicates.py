@@ -7,8 +7,8 @@ from truecast.ingest.grid import NOWHERE
 from truecast.ingest.observations import Observations
 from truecast.ingest.report import Report
 from truecast.ingest.timing.timeline import Timeline
-from truecast.ingest.wording import counted
 from truecast.settings import ReadSettings
+from truecast.wording import counted
 
 
 def place(seen: Observations, slots: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

@@ -13,8 +13,8 @@ from truecast.ingest.layout.time_columns import joined
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.report import Report
 from truecast.ingest.table import Table
-from truecast.ingest.wording import listed
 from truecast.settings import ReadSettings
+from truecast.wording import listed
 
 
 def melt(table: Table, layout: Layout, settings: ReadSettings, report: Report) -> Observations:

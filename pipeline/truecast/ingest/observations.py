@@ -9,7 +9,7 @@ import pyarrow as pa
 from truecast.ingest.cells.dates import Dates
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.table import Table
-from truecast.ingest.wording import quoted
+from truecast.wording import quoted
 
 DROPPED = -1
 _BLOCK = 1 << 20

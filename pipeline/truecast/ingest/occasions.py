@@ -9,10 +9,10 @@ import pandas as pd
 
 from truecast.calendar import Calendar
 from truecast.errors import InputError
-from truecast.ingest.wording import listed, quoted
 from truecast.panel import Panel, Ragged, offsets_of, ranges
 from truecast.settings import ReadSettings
 from truecast.settings.forecasting import MAX_HORIZON, ForecastSettings
+from truecast.wording import listed, quoted
 
 _SPARE_VALUES = 5_000_000  # what reaching further than the horizon may cost, over all series
 _LAST_DAY = pd.DatetimeIndex(["2200-01-01"])

@@ -18,9 +18,9 @@ from truecast.ingest.sources.source import Source
 from truecast.ingest.sources.typed import open_frame
 from truecast.ingest.table import load
 from truecast.ingest.timing.timeline import find_timeline
-from truecast.ingest.wording import counted, listed, quoted
 from truecast.panel import Panel
 from truecast.settings import ReadSettings
+from truecast.wording import counted, listed, quoted
 
 
 def read(source: str, settings: ReadSettings) -> Reading:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from truecast.ingest.reading import BLOCKING, Finding, FindingKind
-from truecast.ingest.wording import counted
+from truecast.wording import counted
 
 EXAMPLES = 5  # rows kept for each finding
 

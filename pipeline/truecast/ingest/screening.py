@@ -8,7 +8,7 @@ from truecast.ingest.layout.keys import Key
 from truecast.ingest.reading import FindingKind
 from truecast.ingest.report import Report
 from truecast.ingest.table import Table
-from truecast.ingest.wording import counted, quoted
+from truecast.wording import counted, quoted
 
 _MARGIN = 10  # rows at either end of a file, where summaries and notes go
 

@@ -11,6 +11,7 @@ from truecast.tables import MEDIAN
 
 ENOUGH_ROWS = 400  # a thinner pool takes in the neighbouring steps, and then the other tiers
 SPELL_ROWS = 100
+FEW_SERIES, WIDEST_FOR_FEW, WIDEST_STRETCH = 40, 4.0, 10.0
 PRIOR_ROWS = 12  # how many independent errors the draft's own width counts for
 # Steps are pooled singly at first, and then in bands that grow by a sixth.
 _BAND_STARTS = np.unique(np.geomspace(1, 10_000, 62).round())
@@ -62,7 +63,8 @@ class SplitConformal(IntervalMethod):
         outcomes = past.series[pool] + (past.origins + past.steps)[pool].astype(np.uint64)
         independent = len(np.unique(outcomes)) / np.sqrt(past.steps[pool].mean())
         trust = independent / (independent + PRIOR_ROWS)
-        factors = np.maximum(self.thresholds(past, scores, pool), 1e-3) ** trust
+        factors = self.thresholds(past, scores, pool).clip(1e-3, _ceiling(past, scores, pool))
+        factors **= trust
         return np.concatenate([factors, [1], factors[::-1]])
 
 
@@ -77,6 +79,15 @@ def conformal_quantiles(sorted_scores: np.ndarray, coverages: np.ndarray) -> np.
     count = len(sorted_scores)
     ranks = np.clip(np.ceil((count + 1) * coverages - 1e-9).astype(int), 1, count)
     return sorted_scores[ranks - 1, np.arange(len(coverages))]
+
+
+def _ceiling(past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray | float:
+    """Among a few series, one that broke its pattern must not stretch the intervals of all."""
+    series = past.series[pool]
+    if len(ids := np.unique(series)) > FEW_SERIES:
+        return WIDEST_STRETCH
+    each = [conformal_quantiles(np.sort(scores[pool[series == i]], axis=0), COVERAGES) for i in ids]
+    return np.clip(1.5 * np.quantile(each, 0.5, axis=0, method="lower"), 1, WIDEST_FOR_FEW)
 
 
 def _bands(steps: np.ndarray) -> np.ndarray:

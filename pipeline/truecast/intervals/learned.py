@@ -3,6 +3,7 @@
 The errors are in units of each draft's spread, so that all series can share one regression.
 """
 
+import logging
 from abc import abstractmethod
 
 import numpy as np
@@ -17,6 +18,9 @@ from truecast.models.forecast import Forecast, spread_of
 from truecast.tables import LEVELS, MEDIAN
 
 FEWEST_ROWS, MOST_ROWS = 200, 10_000
+
+# MAPIE tells the root logger of every crossing, and the bounds are sorted here anyway.
+logging.getLogger().addFilter(lambda record: "ill-sorted" not in str(record.msg))
 
 
 class _Regressed(SplitConformal):

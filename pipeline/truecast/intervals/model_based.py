@@ -50,4 +50,8 @@ def bootstrap(forecast: LinearForecast) -> np.ndarray:
 
 def _recentre(quantiles: list[np.ndarray], drafts: Drafts) -> np.ndarray:
     offsets = np.median([each - each[..., [MEDIAN]] for each in quantiles], axis=0)
-    return drafts.medians[:, None] + offsets.reshape(-1, len(LEVELS))
+    offsets = offsets.reshape(-1, len(LEVELS))
+    # A model that saw no error at all knows less than the draft does.
+    return np.where(
+        offsets.any(axis=1, keepdims=True), drafts.medians[:, None] + offsets, drafts.quantiles
+    )

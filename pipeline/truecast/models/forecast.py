@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 from scipy.special import ndtri
 
 from truecast.panel import Ragged

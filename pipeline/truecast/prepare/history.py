@@ -1,10 +1,11 @@
 """What a model is shown: series as they stood at a cutoff, made ready to forecast."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pkgutil import resolve_name
 
 import numpy as np
+from propcache import cached_property  # before Python 3.12, functools' makes threads queue
 
 from truecast.calendar import Calendar
 from truecast.panel import Panel, Ragged
@@ -90,9 +91,7 @@ class History:
 
     @cached_property
     def is_sparse(self) -> np.ndarray:
-        """Whether zeros are common of late."""
-        recent = self.y.tail(min(max(2 * self.season, 24), self.y.lengths.max()))
-        return (recent == 0).sum(axis=1) >= 0.25 * np.isfinite(recent).sum(axis=1)
+        return profile.are_sparse(self.y, self.season)
 
     @cached_property
     def is_count(self) -> np.ndarray:

@@ -50,6 +50,23 @@ def demand_classes(y: Ragged) -> np.ndarray:
     return names[np.where(sales == 0, 4, 2 * is_sparse + is_erratic)]
 
 
+def are_sparse(y: Ragged, season: int) -> np.ndarray:
+    """Whether zeros are common of late, and come by chance.
+
+    Those of a closed day, of the night or from before a launch follow the last period or season.
+    """
+    recent = y.tail(min(max(3 * season, 24), y.lengths.max()))
+    flags = np.where(np.isnan(recent), np.nan, recent == 0)
+    share, sales = np.nanmean(flags, axis=1), (flags == 0).sum(axis=1)
+    is_foreseen = np.zeros(len(y), bool)
+    for lag in {1, season}:
+        changes = np.abs(flags[:, lag:] - flags[:, :-lag])
+        pairs = np.isfinite(changes).sum(axis=1)
+        by_chance = 2 * share * (1 - share) * pairs
+        is_foreseen |= (np.nansum(changes, axis=1) + 0.5 < by_chance / 3) & (sales >= 4)
+    return (share >= 0.25) & ~is_foreseen
+
+
 def are_counts(y: Ragged) -> np.ndarray:
     values = np.nan_to_num(y.values)
     whole = y.with_values((values >= 0) & (values == np.rint(values))).reduce(np.logical_and)

@@ -43,7 +43,7 @@ def _smooth(y: np.ndarray, season: int) -> None:
         excess = adjusted[t] - median(window[:count])
         # With nothing after it, a jump may as well be a new level or a trend: ask for more.
         is_spike = abs(excess) > limit * (2 if t in (0, n - 1) else 1)
-        if is_spike and not _recurs(z, t, season, excess):
+        if is_spike and not _is_new_level(adjusted, t, limit) and not _recurs(z, t, season, excess):
             calm = z[t] - excess + np.sign(excess) * limit / THRESHOLD
             y[t] = np.exp(calm) if is_log else calm
 
@@ -59,6 +59,15 @@ def _typical_change(y: np.ndarray) -> float:
             total += min(size, 3 * typical)
         typical = total / len(sizes)
     return typical
+
+
+@kernel
+def _is_new_level(adjusted: np.ndarray, t: int, limit: float) -> bool:
+    """Whether the series ends on two or more points that all agree with this one."""
+    if t + REACH < len(adjusted):
+        return False
+    ending = adjusted[min(t, len(adjusted) - 2) :]
+    return ending.max() - ending.min() <= max(limit, abs(ending[0] - adjusted[-REACH - 2]) / 4)
 
 
 @kernel

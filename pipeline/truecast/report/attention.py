@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
-from truecast.ingest.wording import counted
 from truecast.report.scores import Scores, Tier
 from truecast.report.wording import Period, percent
 from truecast.warehouse.results import Results
+from truecast.wording import counted
 
 Severity = Literal["error", "warning", "note"]
 _FAULTS = {

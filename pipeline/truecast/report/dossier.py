@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from truecast.errors import InputError
-from truecast.ingest.wording import listed, quoted
 from truecast.report.charts import series
 from truecast.report.charts.chart import Chart
 from truecast.report.charts.series import Columns
 from truecast.report.gallery import grouped, periods_shown
 from truecast.report.wording import Period
 from truecast.warehouse.results import Results, Row, column
+from truecast.wording import listed, quoted
 
 MOST_PERIODS = 50_000
 _SIMILAR = """

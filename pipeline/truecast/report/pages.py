@@ -5,7 +5,6 @@ from pathlib import PurePath
 
 import jinja2
 
-from truecast.ingest.wording import counted
 from truecast.report import attention, decisions, gallery, wording
 from truecast.report.charts.chart import Chart
 from truecast.report.dossier import Dossier
@@ -13,6 +12,7 @@ from truecast.report.scores import Scores
 from truecast.warehouse.files import replacing
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
+from truecast.wording import counted
 
 _MOST_CONTESTS = 60  # the overall rows come first
 _ALERTS = """

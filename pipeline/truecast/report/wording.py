@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from truecast.ingest.wording import counted
+from truecast.wording import counted
 
 MISSING = "–"
 # By how a frequency is spelled: its period, its dates' format, and what seasonal naive repeats.

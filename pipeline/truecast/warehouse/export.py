@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from truecast.errors import InputError
-from truecast.ingest.wording import quoted
 from truecast.warehouse.results import Results, column
+from truecast.wording import quoted
 
 _BATCH = 250_000
 _LEADING = ("unique_id", "ds")

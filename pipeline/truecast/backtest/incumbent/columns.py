@@ -7,8 +7,8 @@ from truecast.errors import InputError
 from truecast.ingest import vocabulary
 from truecast.ingest.layout.head import Head
 from truecast.ingest.sources.source import Source
-from truecast.ingest.wording import listed
 from truecast.tables import QUANTILES
+from truecast.wording import listed
 
 FLAG = "--against-columns"
 _ROLES = {

@@ -11,12 +11,12 @@ from truecast.backtest.cutoffs import common_end
 from truecast.backtest.incumbent.reading import NUMBERS, read_forecasts
 from truecast.backtest.rows import to_table
 from truecast.errors import InputError
-from truecast.ingest.wording import counted, quoted
 from truecast.panel import Panel
 from truecast.prepare.history import horizon_of
 from truecast.prepare.profile import assign_tiers
 from truecast.settings import ForecastSettings, ReadSettings
 from truecast.tables import QUANTILES
+from truecast.wording import counted, quoted
 
 USUAL_CUTOFFS = 12
 _PLACE = ["model", "row", "cutoff", "ds"]

@@ -16,10 +16,10 @@ from truecast.ingest.sources.files import open_parts
 from truecast.ingest.sources.source import Source
 from truecast.ingest.table import Table, load
 from truecast.ingest.timing.zones import wall_clock
-from truecast.ingest.wording import listed, quoted
 from truecast.panel import Panel
 from truecast.settings import ReadSettings
 from truecast.tables import QUANTILES
+from truecast.wording import listed, quoted
 
 NUMBERS = ["mean", *QUANTILES]
 

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from truecast.errors import InputError
 from truecast.ingest.cells.text import as_text
-from truecast.ingest.wording import listed, quoted
 from truecast.panel import Panel
 from truecast.settings import ForecastSettings
+from truecast.wording import listed, quoted
 
 EVERYTHING, EACH_SERIES = "all", "unique_id"
 Span = tuple[int, int]  # its first step and its last

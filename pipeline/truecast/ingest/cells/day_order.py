@@ -8,8 +8,8 @@ from datetime import date
 import numpy as np
 
 from truecast.errors import InputError
-from truecast.ingest.wording import quoted
 from truecast.settings.reading import DateOrder
+from truecast.wording import quoted
 
 THREE_NUMBERS = re.compile(r"(?:[a-z]{2,9}[.,]* )?(\d\d?)[-/._ ]+(\d\d?)[-/._ ]+(\d{2,4})\.?")
 

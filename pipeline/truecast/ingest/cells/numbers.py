@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from truecast.errors import InputError
 from truecast.ingest.cells.text import Labels, as_text, matches
-from truecast.ingest.wording import quoted
+from truecast.wording import quoted
 
 UNREADABLE = np.inf  # what a cell that is neither a number nor missing reads as
 MISSING = (

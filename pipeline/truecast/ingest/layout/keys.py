@@ -11,7 +11,7 @@ from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import Labels, combinations, count_distinct, matches
 from truecast.ingest.sources.files import FILE
 from truecast.ingest.table import Table
-from truecast.ingest.wording import listed
+from truecast.wording import listed
 
 _SAMPLE_ROWS = 500_000
 _SEPARATORS = ("/", " | ", " ‖ ")

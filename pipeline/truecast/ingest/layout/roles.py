@@ -8,8 +8,8 @@ from truecast.ingest.cells.text import count_distinct
 from truecast.ingest.layout.dated_names import Dated, dates_in_names, parts_in_names
 from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.time_columns import period_column, time_columns
-from truecast.ingest.wording import listed, quoted
 from truecast.settings import ReadSettings
+from truecast.wording import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from truecast.ingest.cells.dates import CLOCK, YEAR
 from truecast.ingest.cells.days import MONTH, months_in_english
 from truecast.ingest.cells.text import Labels, as_text, combinations, matches
 from truecast.ingest.layout.head import Head
-from truecast.ingest.wording import listed
+from truecast.wording import listed
 
 # What goes before each part when they are joined into one text.
 _JOINTS = {

@@ -19,7 +19,7 @@ from truecast.ingest import limits
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.sources.header import TOP_ROWS, find_header, is_figure, padded
 from truecast.ingest.sources.part import HEAD_CELLS, Batch, Part, rows_in
-from truecast.ingest.wording import quoted
+from truecast.wording import quoted
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _RUN_OF_LETTERS = rb"[\x81-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){2}"

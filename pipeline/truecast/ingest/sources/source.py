@@ -13,7 +13,7 @@ from truecast.ingest import limits
 from truecast.ingest.cells.text import Labels
 from truecast.ingest.sources.files import blaming
 from truecast.ingest.sources.part import HEAD_CELLS, Batch, Part, rows_in
-from truecast.ingest.wording import listed, quoted
+from truecast.wording import listed, quoted
 
 
 @dataclass(frozen=True)

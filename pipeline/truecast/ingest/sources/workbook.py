@@ -9,7 +9,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from truecast.errors import InputError
 from truecast.ingest.sources.header import TOP_ROWS, find_header
 from truecast.ingest.sources.part import Part, part_of
-from truecast.ingest.wording import listed, quoted
+from truecast.wording import listed, quoted
 
 
 def open_workbook(path: Path, sheet: str | None) -> Part:

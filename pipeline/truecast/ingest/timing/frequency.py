@@ -8,7 +8,7 @@ import pandas as pd
 
 from truecast.calendar import MINUTES_A_DAY, MONTH_END, WEEKDAYS, Calendar, Unit
 from truecast.errors import InputError
-from truecast.ingest.wording import quoted
+from truecast.wording import quoted
 
 _MINUTES: dict[Unit, float] = {"minute": 1, "day": MINUTES_A_DAY, "month": 30.44 * MINUTES_A_DAY}
 # Each unit as pandas and as people spell it, with how many of the calendar's units it has.

@@ -13,8 +13,8 @@ from truecast.ingest.observations import Observations
 from truecast.ingest.report import Report
 from truecast.ingest.timing import edges, zones
 from truecast.ingest.timing.frequency import anchored, infer_calendar, named_calendar
-from truecast.ingest.wording import counted, quoted
 from truecast.settings import ReadSettings
+from truecast.wording import counted, quoted
 
 _MINUTE = np.timedelta64(1, "m")
 _SAMPLE_SERIES, _SAMPLE_CELLS = 200, 200_000

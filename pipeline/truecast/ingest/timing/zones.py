@@ -10,7 +10,7 @@ from truecast.errors import InputError
 from truecast.ingest.cells.dates import Dates
 from truecast.ingest.observations import Observations
 from truecast.ingest.report import Report
-from truecast.ingest.wording import quoted
+from truecast.wording import quoted
 
 # One zone for each widely used set of daylight-saving rules.
 _ZONES = (

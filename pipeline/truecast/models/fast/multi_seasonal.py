@@ -18,14 +18,18 @@ PRIOR_SPANS = 6  # the belief that a move lasts counts for this many spans of ev
 
 class MultiSeasonal(Model):
     def predict(self, history: History) -> Forecast:
-        y, cycles = history.working, history.panel.calendar.cycles
-        ahead = np.zeros(history.shape)
-        for cycle in cycles:
-            if y.lengths.max() >= FEWEST_TURNS * cycle:
-                profiles = denoise(*cycle_profiles(y, cycle))
-                y, future = without_profiles(y, profiles, cycle, history.horizon)
-                ahead += future
+        y, ahead = history.working, np.zeros(history.shape)
+        for cycle in shown_cycles(history):
+            profiles = denoise(*cycle_profiles(y, cycle))
+            y, future = without_profiles(y, profiles, cycle, history.horizon)
+            ahead += future
         return smooth_adjusted(history, y, ahead)
+
+
+def shown_cycles(history: History) -> list[float]:
+    """Those that some series is long enough to show."""
+    longest = history.y.lengths.max()
+    return [cycle for cycle in history.panel.calendar.cycles if longest >= FEWEST_TURNS * cycle]
 
 
 def smooth_adjusted(history: History, adjusted: Ragged, ahead: np.ndarray) -> LinearForecast:

@@ -6,7 +6,7 @@ import numpy as np
 
 from truecast.models.base import Model
 from truecast.models.fast.cycles import cycle_profiles, without_profiles
-from truecast.models.fast.multi_seasonal import smooth_adjusted
+from truecast.models.fast.multi_seasonal import shown_cycles, smooth_adjusted
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
 
@@ -18,7 +18,7 @@ class PooledSeason(Model):
 
     def learn(self, sample: History) -> Model:
         shared, y, levels = {}, sample.working, _levels(sample)
-        for cycle in sample.panel.calendar.cycles:
+        for cycle in shown_cycles(sample):
             profiles, _ = cycle_profiles(y, cycle)
             usable = profiles.any(axis=1) & (levels > 0)
             if usable.any():
@@ -40,7 +40,8 @@ class PooledSeason(Model):
 def _levels(history: History) -> np.ndarray:
     """What a share of the level comes to on each series' working scale."""
     recent = np.nanmean(history.calm.tail(2 * history.season), axis=1)
-    return np.where(history.is_log, 1.0, np.where(history.lowest >= 0, recent, 0.0))
+    is_constant = (history.lowest == history.y.reduce(np.maximum)) & (history.y.lengths > 3)
+    return np.where(history.is_log, 1.0, recent * (history.lowest >= 0) * ~is_constant)
 
 
 def _turn(profiles: np.ndarray, periods: np.ndarray, cycle: float) -> np.ndarray:
