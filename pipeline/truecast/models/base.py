@@ -37,4 +37,4 @@ class Entry:
 
     def costs(self, lengths: np.ndarray, season: int) -> np.ndarray:
         """Of fitting series of these lengths. Counted, never timed, so that runs repeat."""
-        return (self.cost or 0) * (0.5 + lengths / 200) * max(season / 12, 0.25) ** 1.5
+        return (self.cost or 0) * (0.5 + lengths / 200) * max((season / 12) ** 1.5, 0.5)

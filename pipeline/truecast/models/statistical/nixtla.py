@@ -12,6 +12,8 @@ WIDTHS = [20, 40, 60, 80, 90, 95]
 _COLUMNS = [*(f"lo-{width}" for width in WIDTHS[::-1]), "mean", *(f"hi-{n}" for n in WIDTHS)]
 _ETS_PARAMETERS = ("alpha", "beta", "gamma", "phi")  # the starting states follow them
 _THETA_START = 3
+# With fewer, AutoCES draws the same normal noise by a path that takes seconds a series.
+_CES_QUICK_RESIDUALS = 10
 
 
 def quantiles_of(result: dict[str, np.ndarray]) -> np.ndarray:
@@ -27,6 +29,8 @@ class StatsForecastModel(PerSeries):
         if np.ptp(series.y) == 0:
             return certain(np.full(series.horizon, series.y[-1]))
         model = self._model(series.season).fit(series.y)
+        if self.name == "AutoCES" and len(series.y) < _CES_QUICK_RESIDUALS:
+            model.model_["residuals"] = np.resize(model.model_["residuals"], _CES_QUICK_RESIDUALS)
         result, named = model.predict(series.horizon, level=WIDTHS), model.model_["par"]
         if not isinstance(named, dict):
             named = dict(zip(_ETS_PARAMETERS, named, strict=False))
