@@ -52,7 +52,10 @@ class SplitConformal(IntervalMethod):
         spells = (periods.max() - periods) // self.spell
         filled = np.flatnonzero(np.bincount(spells) >= SPELL_ROWS)
         parts = [pool[spells == spell] for spell in filled] if len(filled) >= 3 else [pool]
-        each = [conformal_quantiles(np.sort(scores[part], axis=0), COVERAGES) for part in parts]
+        # A series' errors go together, so the finite-sample correction is owed on series as well.
+        series = len(np.unique(past.series[pool]))
+        coverages = COVERAGES * (1 + (series > FEW_SERIES) / series)
+        each = [conformal_quantiles(np.sort(scores[part], axis=0), coverages) for part in parts]
         return np.median(each, axis=0)
 
     def _stretch(self, past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
