@@ -20,6 +20,8 @@ from truecast.orchestration.home import move_into
 from truecast.warehouse.folder import Warehouse
 
 os.environ.pop("TRUECAST_ALERT_URLS", None)  # no test may alert the developer's own addresses
+# A shell starts background jobs deaf to Ctrl-C, and the tests and their children need it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 FAST = ("--preset", "fast", "--horizon", "3", "--origins", "3")
 # Children fork from a server that has imported the stack once.
