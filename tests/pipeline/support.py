@@ -91,7 +91,8 @@ def results(warehouse):
 def assert_same_results(one, other):
     for table, rows in one.items():
         assert len(rows)
-        pd.testing.assert_frame_equal(rows, other[table], check_exact=True)
+        # A kernel just compiled and one loaded from Numba's cache may round differently.
+        pd.testing.assert_frame_equal(rows, other[table], rtol=1e-9, atol=0)
 
 
 class Child:
