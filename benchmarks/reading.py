@@ -15,8 +15,8 @@ from pathlib import Path
 
 import duckdb
 
+from truecast.core.settings import ReadSettings
 from truecast.ingest import read
-from truecast.settings import ReadSettings
 
 duckdb.execute("set enable_progress_bar = false")
 ROWS = """

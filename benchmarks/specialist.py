@@ -12,14 +12,14 @@ from argparse import ArgumentParser, Namespace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from truecast.backtest.learning import School
-from truecast.ensemble.outlook import Outlook
-from truecast.ensemble.team import Team
+from truecast.core.settings import ForecastSettings, ReadSettings
+from truecast.engine.plan import BacktestPlan
+from truecast.engine.trainer import Trainer
+from truecast.ensemble.base_models import BaseModels
+from truecast.ensemble.postprocessing import postprocess
 from truecast.ingest import read
-from truecast.models.specialist.pairs.partners import with_partners
 from truecast.prepare.history import History, prepare_history
 from truecast.prepare.profile import naive_errors
-from truecast.settings import ForecastSettings, ReadSettings
 from truecast.tables import DECILES, LEVELS, MEDIAN
 
 Trial = tuple[History, np.ndarray]  # with the actuals in rows, NaN for a series that is not scored
@@ -28,7 +28,11 @@ Trial = tuple[History, np.ndarray]  # with the actuals in rows, NaN for a series
 def trials_of(arguments: Namespace, settings: ForecastSettings) -> list[Trial]:
     """At cutoffs far enough apart that no date is scored twice."""
     panel = read(arguments.file, ReadSettings(value=arguments.value)).sound_panel()
-    panel, horizon, trials = with_partners(panel, settings), arguments.horizon, []
+    panel, horizon, trials = (
+        BacktestPlan.of(panel, settings).for_models(panel),
+        arguments.horizon,
+        [],
+    )
     for cutoff in panel.ends.max() - horizon - (horizon + 1) * np.arange(arguments.origins):
         rows = panel.observed_at(cutoff)
         if not len(rows := rows[np.argsort(panel.hashes[rows])[: arguments.series]]):
@@ -45,12 +49,12 @@ def trials_of(arguments: Namespace, settings: ForecastSettings) -> list[Trial]:
 def quantiles_of(name: str, history: History, settings: ForecastSettings) -> tuple[np.ndarray, int]:
     if name.startswith("ensemble"):  # the published forecast, perhaps with more members
         settings = settings.model_copy(update={"models": name.split(",")})
-        forecaster = School(history.panel, settings).forecaster(history.panel.ends[0])
-        forecasts = forecaster.team.forecast(history)
-        (outlook,) = forecaster.combine(history, forecasts).values()
-        return outlook.quantiles, sum(len(each.failures) for each in forecasts.values())
-    forecast = Team.learn([name], history, settings, {}).predict(name, history)
-    return Outlook.of(history, forecast.mean, forecast.quantiles).quantiles, len(forecast.failures)
+        published, *_ = (
+            Trainer(history.panel, settings).ensemble(history.panel.ends[0]).predict(history)
+        )
+        return published.quantiles, sum(len(each.failures) for each in published.members.values())
+    forecast = BaseModels.fit([name], history, settings, {}).predict(name, history)
+    return postprocess(forecast, history, name).quantiles, len(forecast.failures)
 
 
 def measure(name: str, trials: list[Trial], settings: ForecastSettings) -> str:

@@ -1,52 +1,57 @@
-"""The same stages on a DataFrame, with no Dagster and no warehouse."""
+"""`truecast.forecast` and `truecast.run`: one call for a forecast, and one for the whole job."""
 
+import os
+import uuid
 import warnings
-from itertools import islice
+from threading import Lock
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
+import pyarrow.parquet as pq
 
-from truecast.backtest.block import Block
-from truecast.backtest.learning import School
-from truecast.backtest.parallel import in_parallel
-from truecast.backtest.schedule import Schedule, blocks_of, ready
-from truecast.errors import InputError
-from truecast.fallbacks import fallback_notes
-from truecast.ingest import read_frame
-from truecast.settings import ForecastSettings, ReadSettings, Settings
+from truecast import ingest, quality
+from truecast.core.files import replacing
+from truecast.core.settings import Settings
+from truecast.engine.forecaster import Forecaster
+from truecast.engine.frames import refuse
+from truecast.ingest.sources.typed import table_of
+from truecast.results import RunResults
+from truecast.warehouse.folder import Warehouse
 
-NEED_A_WAREHOUSE = {"against", "total_by", "total_over", "compare", "diagnose", "compare_intervals"}
-
-
-class _Settings(ReadSettings, ForecastSettings):
-    pass
+_ONE_RUN = Lock()  # dbt keeps its state in globals
 
 
-def forecast(frame: pd.DataFrame, horizon: int | None = None, **settings: Any) -> pd.DataFrame:
+def forecast(frame: Any, horizon: int | None = None, **settings: Any) -> pd.DataFrame:
     """The rows that `truecast run` would put in `forecasts`, for the series in `frame`.
 
     Keywords are reading and forecasting settings, such as `value="sales"` or `id=["a", "b"]`.
     """
-    of_a_run = Settings.model_fields.keys() - _Settings.model_fields.keys() | NEED_A_WAREHOUSE
-    if needless := sorted(of_a_run & settings.keys()):
-        raise InputError(f"{needless[0]} needs a warehouse, so it is for `truecast run`.")
-    chosen = _Settings.of({"horizon": horizon, **settings})
-    panel, notes = ready(read_frame(frame, chosen).sound_panel(), chosen)
-    schedule = Schedule.of(panel, chosen)
-    with in_parallel(chosen, panel) as each:
-        school = School(panel, chosen)
-        school.study([schedule.end], each)
-        learned = school.learn(schedule.end)
+    refuse(settings, {"compare", "compare_intervals"})
+    return Forecaster(horizon, **settings).fit(frame).predict()
 
-        def work(rows: range) -> tuple[pa.Table, pa.Table]:
-            tables = Block(panel.take(np.asarray(rows)), schedule).forecast(learned)
-            first = dict(islice(tables, 2))  # the rest describe the series, and take time
-            return first["forecasts"], first["fallbacks"]
 
-        parts = zip(*each(work, blocks_of(panel, schedule)), strict=True)
-        forecasts, fallbacks = map(pa.concat_tables, parts)
-    for note in [*notes, *fallback_notes(fallbacks, len(panel))]:
+def run(source: Any, **settings: Any) -> RunResults:
+    """Check, forecast, backtest and publish a frame, or a file, folder or glob.
+
+    Keywords are the settings of `truecast run`, such as `warehouse="w"` or `horizon=12`.
+    """
+    from truecast.orchestration.execute import execute  # Dagster takes seconds to import
+
+    is_path, run_id = isinstance(source, str | os.PathLike), str(uuid.uuid4())
+    chosen = Settings.of({**settings, "file": source if is_path else "frame"})
+    warehouse, notes = Warehouse(chosen.warehouse), []
+    if is_path:
+        ingest.source_files(chosen.file)  # a mistyped name should not leave a warehouse behind
+    else:  # as a file, so that the UI and the schedule can repeat the run
+        table, file = table_of(source), warehouse.inputs / run_id / "frame.parquet"
+        warehouse.create()
+        with replacing(file) as draft:
+            pq.write_table(table, draft)
+        chosen = chosen.model_copy(update={"file": str(file)})
+    with _ONE_RUN:
+        execute(chosen, run_id, lambda text, is_warning: notes.extend([text] * is_warning))
+    results = RunResults(warehouse, run_id)
+    alerts = quality.digest(warehouse.record.read("alerts", run_id))
+    for note in filter(None, [*notes, *results.fallback_notes(), alerts]):
         warnings.warn(note, stacklevel=2)
-    return forecasts.to_pandas()
+    return results

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from truecast.calendar import Calendar
+from truecast.core.calendar import Calendar
+from truecast.core.panel import Panel, Ragged, offsets_of
+from truecast.core.settings import ForecastSettings
 from truecast.models import registry
-from truecast.panel import Panel, Ragged, offsets_of
 from truecast.prepare.history import prepare_history
-from truecast.settings import ForecastSettings
 
 YEARLY, QUARTERLY, MONTHLY = Calendar("month", 12), Calendar("month", 3), Calendar("month")
 DAILY, HOURLY = Calendar("day"), Calendar("minute", 60)

@@ -13,7 +13,7 @@ from tests.catalogue.support import (
     predict,
 )
 
-from truecast.calendar import Calendar
+from truecast.core.calendar import Calendar
 
 
 def test_a_given_order_matches_statsmodels():

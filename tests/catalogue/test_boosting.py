@@ -3,7 +3,7 @@ import pytest
 from tests.catalogue.support import QUARTERLY, history_of, predict
 
 from truecast.models import registry
-from truecast.models.statistical.parts.examples import Examples
+from truecast.models.regressors.tabular import Examples
 from truecast.tables import LEVELS
 
 COUNT, N, H = 120, 40, 4

@@ -10,8 +10,8 @@ from scipy import stats
 from statsmodels.stats.diagnostic import acorr_breusch_godfrey, acorr_ljungbox
 from tests.catalogue.support import MONTHLY, arma, history_of, noise, predict
 
-from truecast.backtest.details import detail_columns
-from truecast.backtest.rows import to_table
+from truecast.core.columns import to_table
+from truecast.engine.details import detail_columns
 from truecast.warehouse import dbt
 from truecast.warehouse.load import load
 

@@ -10,8 +10,9 @@ from tests.catalogue.support import QUARTERLY, history_of, noise
 
 import truecast
 from truecast.cli.main import main
-from truecast.errors import InputError
-from truecast.models import registry, statistical
+from truecast.core.errors import InputError
+from truecast.models import registry
+from truecast.models.catalogue import STATISTICAL
 
 DOCS = Path(__file__).parents[2] / "docs"
 REAL = AirPassengers.y.reshape(-1, 3).sum(axis=1)[:24]
@@ -26,7 +27,7 @@ SERIES = {
 }
 
 
-@pytest.mark.parametrize("name", statistical.MODELS)
+@pytest.mark.parametrize("name", STATISTICAL)
 def test_it_gives_ordered_quantiles_for_awkward_series(name):
     history = history_of(list(SERIES.values()), QUARTERLY, 4)
     options = {"arma_errors": False} if name == "tbats" else {}
@@ -72,7 +73,7 @@ def test_the_command_lists_every_model(capsys):
 
 def test_every_model_here_is_measured_in_the_docs():
     measured = re.findall(r"^\| `(\w+)` \| \d", (DOCS / "models.md").read_text(), re.MULTILINE)
-    assert set(statistical.MODELS) <= set(measured)
+    assert set(STATISTICAL) <= set(measured)
 
 
 def test_the_guide_s_own_model_runs(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from patsy import dmatrix
 from tests.catalogue.support import DAILY, MONTHLY, arma, estimates_of, history_of, noise, predict
 
-from truecast.models.statistical.parts.periods import hidden_periods
+from truecast.models.regressors.periods import hidden_periods
 
 N, H = 200, 6
 T = np.arange(N + H)

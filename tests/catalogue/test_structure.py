@@ -15,7 +15,7 @@ from tests.catalogue.support import (
     ragged,
 )
 
-from truecast.models.statistical.parts.chain import Chain
+from truecast.models.statistical.regimes.chain import Chain
 from truecast.prepare.kalman import fill_gaps
 
 

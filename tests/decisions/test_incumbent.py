@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from truecast.backtest.fingerprint import fingerprint
-from truecast.backtest.incumbent.matching import Incumbent
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import ForecastSettings, ReadSettings
+from truecast.engine.fingerprint import fingerprint
 from truecast.ingest import read_frame
-from truecast.settings import ForecastSettings, ReadSettings
+from truecast.planning.incumbent.matching import Incumbent
 
 MONTHS = pd.date_range("2021-01-01", periods=36, freq="MS")
 SALES = pd.DataFrame(

@@ -2,18 +2,15 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 import pytest
 from scipy.signal import lfilter
+from tests.engine.support import run_engine
 
-from truecast.backtest import work
-from truecast.backtest.schedule import Schedule
-from truecast.backtest.totals.request import groups_of
-from truecast.backtest.totals.totalling import totals_at
-from truecast.calendar import Calendar
-from truecast.errors import InputError
-from truecast.panel import Panel, Ragged, offsets_of
-from truecast.settings import ForecastSettings
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel, Ragged, offsets_of
+from truecast.core.settings import ForecastSettings
+from truecast.hierarchy.totals import totals_at
 from truecast.tables import QUANTILES
 
 HORIZON, MEMBERS = 6, 8
@@ -36,9 +33,7 @@ def correlated(regions, across, over_time, length=126):
 
 def totals(panel, cutoff, means, **asked):
     settings = ForecastSettings(horizon=HORIZON, **asked)
-    parts = totals_at(
-        cutoff, means, panel, groups_of(panel, settings), Schedule.of(panel, settings)
-    )
+    parts = totals_at(cutoff, means, panel, settings)
     return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
 
 
@@ -91,21 +86,13 @@ def test_one_awkward_series_has_finite_ordered_totals(y):
 def test_means_add_up_whatever_the_shards(tmp_path):
     rows = list(correlated(3, 0.5, 0.5, 30))
     rows[5] = rows[5][:20]  # it stopped
-    settings = ForecastSettings(
-        horizon=3, origins=1, models=["theta"], total_by=["region"], total_over=["3"]
-    )
-    results = []
-    for shards in (1, 3):
-        plan = work.prepare(panel_of(rows), settings, tmp_path / str(shards), tmp_path, shards)
-        work.learn(plan)
-        for shard in plan.shards:
-            work.forecast_shard(plan, shard)
-        work.add_up(plan)
-        results.append([pq.read_table(plan.results / n) for n in ("totals", "total_backtests")])
+    asked = dict(horizon=3, origins=1, models=["theta"], total_by=["region"], total_over=["3"])
+    one, three = (run_engine(panel_of(rows), tmp_path / str(n), n, **asked)[0] for n in (1, 3))
 
-    assert results[0] == results[1]
-    each = pq.read_table(plan.results / "forecasts").to_pandas().groupby("unique_id")["mean"].sum()
-    found = results[0][0].to_pandas().query("first_step < last_step").set_index("name")
+    for name in ("totals", "total_backtests"):
+        pd.testing.assert_frame_equal(one(name), three(name), check_exact=True)
+    each = three("forecasts").groupby("unique_id")["mean"].sum()
+    found = one("totals").query("first_step < last_step").set_index("name")
     assert found["mean"][each.index].tolist() == pytest.approx(each.tolist())
     assert found["mean"]["0"] == pytest.approx(each[:MEMBERS].drop("s0005").sum())
     assert found.series["0"] == MEMBERS - 1
@@ -121,4 +108,4 @@ def test_means_add_up_whatever_the_shards(tmp_path):
 )
 def test_a_total_that_cannot_be_is_refused(tmp_path, asked, message):
     with pytest.raises(InputError, match=message):
-        work.prepare(panel_of([[1, 2, 3]]), ForecastSettings(**asked), tmp_path, tmp_path)
+        run_engine(panel_of([[1, 2, 3]]), tmp_path, **asked)

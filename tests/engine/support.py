@@ -2,13 +2,14 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from truecast.backtest import work
-from truecast.backtest.learning import School
-from truecast.calendar import Calendar
-from truecast.panel import Panel, Ragged, offsets_of
+from truecast.core.calendar import Calendar
+from truecast.core.panel import Panel, Ragged, offsets_of
+from truecast.core.settings import ForecastSettings
+from truecast.engine.trainer import Trainer
 from truecast.prepare.history import prepare_history
-from truecast.settings import ForecastSettings
+from truecast.runner import work
 from truecast.tables import QUANTILES
+from truecast.warehouse.store import save_panel
 
 MONTHLY = Calendar("month")
 END = 600
@@ -39,13 +40,13 @@ def seasonal_series(count, length, seed=0, noise=0.05):
     return np.exp(levels + seasons + noise * random.standard_normal((count, length)))
 
 
-def outlooks_at(panel, cutoff, **settings):
+def forecasts_at(panel, cutoff, **settings):
     """By interval method, the published forecast at a cutoff; and what followed."""
     chosen, rows = ForecastSettings(preset="fast", **settings), panel.observed_at(cutoff)
-    forecaster = School(panel, chosen).forecaster(cutoff)
-    view = forecaster.lineup.view(prepare_history(panel, rows, cutoff, chosen))
-    outlooks = forecaster.combine(view, forecaster.team.forecast(view))
-    return outlooks, panel.after(rows, cutoff, view.horizon)
+    history = prepare_history(panel, rows, cutoff, chosen)
+    forecasts = Trainer(panel, chosen).ensemble(cutoff).predict(history)
+    by_method = {forecast.interval_method: forecast for forecast in forecasts}
+    return by_method, panel.after(rows, cutoff, history.horizon)
 
 
 def coverage(quantiles, actuals, low="q10", high="q90"):
@@ -56,10 +57,12 @@ def coverage(quantiles, actuals, low="q10", high="q90"):
 def run_engine(panel, folder, shards=None, cache=None, **settings):
     """Every stage on disk. Returns a reader of the result tables, and what learning reported."""
     chosen = ForecastSettings(**{"preset": "fast"} | settings)
-    plan = work.prepare(panel, chosen, folder, cache or folder / "cache", shards)
+    save_panel(panel, file := folder / "panel.arrow")
+    plan, _ = work.prepare(file, chosen, folder, cache or folder / "cache", shards)
     facts = work.learn(plan)
-    for shard in plan.shards:
+    for shard in plan.names:
         work.forecast_shard(plan, shard)
+    work.add_up(plan)
 
     def table(name):
         frame = pq.read_table(plan.results / name).to_pandas()

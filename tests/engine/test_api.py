@@ -7,7 +7,7 @@ from tests.engine.support import frame_of, seasonal_series
 
 import truecast
 from truecast.cli.main import main
-from truecast.settings import Settings
+from truecast.core.settings import Settings
 
 FRAME = frame_of({"a": seasonal_series(1, 60)[0]}, "2023-11-15", "D")
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from tests.engine.support import COLUMNS, END, history_of, panel_of, run_engine, seasonal_series
 
-from truecast.backtest.cutoffs import common_end, reported_cutoffs, verified_steps
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.engine.cutoffs import reported_cutoffs, verified_steps
 from truecast.models.per_series import Fit, PerSeries
 from truecast.models.registry import create
 
@@ -173,7 +173,7 @@ def test_a_model_without_residuals_is_diagnosed_by_replaying_it(tmp_path):
 
 def test_one_series_that_runs_on_does_not_move_the_cutoffs():
     panel = panel_of([np.ones(40)] * 20)
-    assert common_end(replace(panel, starts=panel.starts + 18 * (np.arange(20) == 0))) == END
+    assert replace(panel, starts=panel.starts + 18 * (np.arange(20) == 0)).common_end == END
 
 
 def test_a_lone_slow_model_may_be_limited_to_a_tier_that_was_empty(tmp_path):

@@ -4,23 +4,23 @@ from scipy.stats import norm
 from tests.engine.support import (
     END,
     coverage,
-    outlooks_at,
+    forecasts_at,
     panel_of,
     ragged,
     run_engine,
     seasonal_series,
 )
 
-from truecast.calendar import Calendar
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
 from truecast.ensemble.network import Examples, Network
-from truecast.errors import InputError
 from truecast.prepare.redundancy import drop_redundant
 from truecast.tables import LEVELS, MEDIAN
 
 
 def median_error(panel, horizon=6, **settings):
-    outlooks, actuals = outlooks_at(panel, END - horizon, horizon=horizon, **settings)
-    return np.mean(np.abs(outlooks["conformal"].quantiles[..., MEDIAN] / actuals - 1))
+    forecasts, actuals = forecasts_at(panel, END - horizon, horizon=horizon, **settings)
+    return np.mean(np.abs(forecasts["conformal"].quantiles[..., MEDIAN] / actuals - 1))
 
 
 def test_the_network_learns_known_quantiles_in_order():
@@ -37,7 +37,7 @@ def test_the_network_learns_known_quantiles_in_order():
     assert (np.diff(network.predict(10 * random.standard_normal((99, 16), np.float32))) >= 0).all()
 
 
-def test_the_ensemble_beats_its_yardstick_and_matches_ets():
+def test_the_ensemble_beats_the_baseline_and_matches_ets():
     panel = panel_of(seasonal_series(200, 60))
     ensemble = median_error(panel)
     assert ensemble < 0.8 * median_error(panel, models=["seasonal_naive"])
@@ -45,8 +45,8 @@ def test_the_ensemble_beats_its_yardstick_and_matches_ets():
 
 
 def test_a_series_alone_gets_sound_intervals():
-    results = [outlooks_at(panel_of([y]), END - 6, horizon=6) for y in seasonal_series(40, 36)]
-    quantiles = np.concatenate([outlooks["conformal"].quantiles for outlooks, _ in results])
+    results = [forecasts_at(panel_of([y]), END - 6, horizon=6) for y in seasonal_series(40, 36)]
+    quantiles = np.concatenate([forecasts["conformal"].quantiles for forecasts, _ in results])
     assert coverage(quantiles, np.concatenate([y for _, y in results])) == pytest.approx(
         0.8, abs=0.1
     )

@@ -7,7 +7,7 @@ import pytest
 from tests.engine.support import frame_of, history_of, seasonal_series
 
 import truecast
-from truecast.ensemble.team import Team
+from truecast.ensemble.base_models import BaseModels
 from truecast.intervals.model_based import bootstrap
 from truecast.models import registry
 from truecast.models.base import Model
@@ -27,15 +27,15 @@ class Frail(Model):
 def test_a_failure_gets_theta_and_leaves_its_neighbours_as_they_were(name):
     history, model = history_of(seasonal_series(5, 48, noise=0.2)), registry.create(name, {})
     sound, theta = model.predict(history), registry.create("theta", {}).predict(history)
-    mended = Team({name: Frail(model)}, {}).predict(name, history)
+    repaired = BaseModels({name: Frail(model)}, {}).predict(name, history)
 
-    assert list(mended.failures) == [0]
+    assert list(repaired.failures) == [0]
     for read in [
         bootstrap,
         *(lambda f, n=n: getattr(f, n) for n in ("quantiles", "mean", "spread")),
     ]:
-        np.testing.assert_array_equal(read(mended)[1:], read(sound)[1:])
-        np.testing.assert_allclose(read(mended)[0], read(theta)[0])
+        np.testing.assert_array_equal(read(repaired)[1:], read(sound)[1:])
+        np.testing.assert_allclose(read(repaired)[0], read(theta)[0])
 
 
 def test_python_warns():

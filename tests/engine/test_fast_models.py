@@ -5,8 +5,8 @@ from statsforecast import models as nixtla
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 from tests.engine.support import COLUMNS, coverage, history_of, seasonal_series
 
-from truecast.calendar import Calendar
-from truecast.models import fast
+from truecast.core.calendar import Calendar
+from truecast.models.catalogue import FAST
 from truecast.models.fast import smoothing
 from truecast.models.registry import create
 
@@ -134,7 +134,7 @@ def test_intermittent_recovers_the_rate_and_the_chance_of_a_sale():
     assert np.median(forecast.quantiles[:, 0, [6, -3]], axis=0).tolist() == [0, 4]
 
 
-@pytest.mark.parametrize("name", fast.MODELS)
+@pytest.mark.parametrize("name", FAST)
 def test_a_change_of_units_changes_nothing_else(name):
     rows = seasonal_series(20, 40)
     plain, huge = (predict(name, history_of(rows * unit)).quantiles for unit in (1, 2.0**40))

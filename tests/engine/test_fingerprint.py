@@ -9,8 +9,8 @@ import pytest
 from pydantic import create_model
 
 from truecast import ingest
-from truecast.backtest.fingerprint import fingerprint
-from truecast.settings import Settings
+from truecast.core.settings import Settings
+from truecast.engine.fingerprint import fingerprint
 
 SETTINGS = Settings(file="sales.csv", horizon=3)
 
@@ -53,7 +53,7 @@ def test_the_runs_that_intervals_adapt_to_count(panel):
 def test_the_version_of_any_library_counts(tmp_path):
     def code_with(library):
         (tmp_path / library / f"{library}.dist-info").mkdir(parents=True, exist_ok=True)
-        script = "from truecast.backtest.fingerprint import _code; print(_code())"
+        script = "from truecast.engine.fingerprint import _code; print(_code())"
         environment = os.environ | {"PYTHONPATH": str(tmp_path / library)}
         return subprocess.check_output([sys.executable, "-c", script], env=environment)
 

@@ -5,9 +5,9 @@ import pytest
 from mapie.regression import SplitConformalRegressor
 from scipy.stats import norm
 from sklearn.dummy import DummyRegressor
-from tests.engine.support import END, coverage, history_of, outlooks_at, panel_of, seasonal_series
+from tests.engine.support import END, coverage, forecasts_at, history_of, panel_of, seasonal_series
 
-from truecast.intervals import Drafts, fit_method
+from truecast.intervals import Uncalibrated, fit_method
 from truecast.intervals.base import COVERAGES
 from truecast.intervals.confidence import confidence
 from truecast.intervals.conformal import conformal_quantiles
@@ -18,10 +18,10 @@ from truecast.tables import LEVELS
 METHODS = ["aci", "analytic", "bootstrap", "cqr", "enbpi"]
 
 
-def drafts(errors, origins=0, tiers="tier_1"):
-    """Standard normal drafts of one step, with these errors."""
+def uncalibrated(errors, origins=0, tiers="tier_1"):
+    """Standard normal forecasts of one step, with these errors."""
     count = len(errors)
-    return Drafts(
+    return Uncalibrated(
         series=np.arange(count, dtype=np.uint64) << np.uint64(20),
         origins=np.broadcast_to(origins, count),
         steps=np.ones(count, int),
@@ -34,7 +34,7 @@ def drafts(errors, origins=0, tiers="tier_1"):
 
 
 def sd_of(method, tier="tier_1"):
-    return method.quantiles(drafts(np.zeros(1), tiers=tier), [])[0, -3] / norm.ppf(0.9)
+    return method.quantiles(uncalibrated(np.zeros(1), tiers=tier), [])[0, -3] / norm.ppf(0.9)
 
 
 def test_the_finite_sample_rank_matches_mapie():
@@ -48,42 +48,44 @@ def test_the_finite_sample_rank_matches_mapie():
 def test_each_tier_is_calibrated_alone_unless_its_pool_is_thin():
     sds = np.repeat([3, 1, 9], [4000, 4000, 5])
     errors = sds * np.random.default_rng(0).normal(size=len(sds))
-    method = fit_method("conformal", drafts(errors, tiers=np.char.add("sd_", sds.astype(str))))
+    method = fit_method(
+        "conformal", uncalibrated(errors, tiers=np.char.add("sd_", sds.astype(str)))
+    )
     assert [sd_of(method, "sd_3"), sd_of(method, "sd_1")] == pytest.approx([3, 1], rel=0.05)
     assert 1 < sd_of(method, "sd_9") < 3
 
 
 def test_live_misses_widen_adaptive_intervals():
     random = np.random.default_rng(0)
-    past = drafts(random.normal(size=4000), np.repeat(np.arange(10), 400))
-    live = drafts(2 * random.normal(size=800), np.repeat([8, 9], 400))
+    past = uncalibrated(random.normal(size=4000), np.repeat(np.arange(10), 400))
+    live = uncalibrated(2 * random.normal(size=800), np.repeat([8, 9], 400))
     assert sd_of(fit_method("aci", past)) == pytest.approx(1, abs=0.1)
     assert sd_of(fit_method("aci", past, live)) > 1.4
 
 
 @pytest.fixture(scope="module")
 def every_method():
-    return outlooks_at(
+    return forecasts_at(
         panel_of(seasonal_series(300, 72)), END - 6, horizon=6, compare_intervals=METHODS
     )
 
 
 @pytest.mark.parametrize("method", ["conformal", *METHODS])
 def test_each_method_covers_around_the_same_median(method, every_method):
-    outlooks, actuals = every_method
+    forecasts, actuals = every_method
     slack = 0.1 if method in ("analytic", "bootstrap") else 0.04
-    assert coverage(outlooks[method].quantiles, actuals) == pytest.approx(0.8, abs=slack)
-    assert (outlooks[method].quantiles[..., 6] == outlooks["conformal"].quantiles[..., 6]).all()
+    assert coverage(forecasts[method].quantiles, actuals) == pytest.approx(0.8, abs=slack)
+    assert (forecasts[method].quantiles[..., 6] == forecasts["conformal"].quantiles[..., 6]).all()
 
 
 def test_aci_regains_coverage_after_the_noise_triples():
     noise = np.where(np.arange(80) < 68, 0.03, 0.09)
     panel = panel_of(seasonal_series(400, 80, noise=noise))
-    outlooks, actuals = outlooks_at(
+    forecasts, actuals = forecasts_at(
         panel, END - 3, horizon=3, models=["ets"], compare_intervals=["aci"]
     )
-    assert coverage(outlooks["aci"].quantiles, actuals) == pytest.approx(0.8, abs=0.05)
-    assert coverage(outlooks["conformal"].quantiles, actuals) < 0.7
+    assert coverage(forecasts["aci"].quantiles, actuals) == pytest.approx(0.8, abs=0.05)
+    assert coverage(forecasts["conformal"].quantiles, actuals) < 0.7
 
 
 def test_the_bootstrap_follows_the_recursion_and_the_residuals_skew():

@@ -1,7 +1,7 @@
 import pytest
 
+from truecast.core.settings import ReadSettings
 from truecast.ingest import read
-from truecast.settings import ReadSettings
 
 
 @pytest.fixture

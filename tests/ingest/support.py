@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from truecast.core.settings import ReadSettings
 from truecast.ingest import read_frame
-from truecast.settings import ReadSettings
 
 
 def series_in(reading):

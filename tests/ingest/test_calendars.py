@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from tests.ingest.support import finding, reading_from, series_in, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 
 CALENDARS = [
     *(("2024-01-01 00:05", freq) for freq in ("min", "15min", "h", "6h")),

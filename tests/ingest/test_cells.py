@@ -5,7 +5,7 @@ import pytest
 from babel.numbers import format_currency, format_decimal
 from tests.ingest.support import finding, series_in, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.ingest.cells.dates import read_dates
 from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
 

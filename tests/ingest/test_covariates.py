@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from tests.ingest.support import reading_from, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import Settings
 from truecast.ingest import read_frame
-from truecast.settings import Settings
 
 SALES = """store,month,y,size,kind,temp,price,promo,sky
 a,2024-01,1,10,mall,,,TRUE,sun

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from tests.ingest.support import series_in, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
 from truecast.ingest import read
-from truecast.settings import ReadSettings
 
 WIDE = "Region,2020,2021,2022,2023\nNorth,1,2,3,4\nSouth,5,6,7,8\n"
 REGIONS = {"North": [1, 2, 3, 4], "South": [5, 6, 7, 8]}

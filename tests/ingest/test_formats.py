@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 from tests.ingest.support import finding, series_in, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
 from truecast.ingest import limits, read, read_frame, source_files
 from truecast.ingest.sources import delimited
-from truecast.settings import ReadSettings
 
 ROWS = [
     ["store", "date", "sales"],

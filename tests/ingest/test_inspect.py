@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from truecast.cli.inspect import inspect
-from truecast.errors import InputError
-from truecast.settings import ReadSettings
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from tests.ingest.support import finding, reading_from, series_in, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 
 TWO = {"a": ("2024-01-01", [1, 2, 3]), "b": ("2024-01-01", [4, 5, 6])}
 LONG = [(name, n, y) for name, (_, ys) in TWO.items() for n, y in enumerate(ys, 1)]

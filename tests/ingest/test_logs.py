@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from tests.ingest.support import finding, reading_from, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 
 PRICES = {"pie": 3.75, "roll": 1.25, "tea": 2.5}
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from tests.ingest.support import finding, reading_from, series_in, values_in
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 
 DAYS = pd.date_range("2023-01-01", periods=200)
 

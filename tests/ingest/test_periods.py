@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from tests.ingest.support import finding, reading_from, series_in, values_in
 
-from truecast.calendar import Calendar
-from truecast.errors import InputError
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
 
 # As the National Retail Federation publishes them. 2012, 2017 and 2023 have 53 weeks.
 _FIRST_DAYS = """

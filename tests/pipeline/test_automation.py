@@ -19,6 +19,11 @@ def served(warehouse, monkeypatch):
     monkeypatch.setenv("TRUECAST_WAREHOUSE", str(warehouse))
 
 
+def tick():
+    with dg.instance_for_test() as instance:
+        return automation.on_new_data(dg.build_sensor_context(instance))
+
+
 def test_the_schedule_repeats_the_last_run(first_run, warehouse):
     request = automation.on_schedule()
     dg.validate_run_config(definitions.resolve_job_def("forecast"), request.run_config)
@@ -30,7 +35,7 @@ def test_the_schedule_repeats_the_last_run(first_run, warehouse):
 def test_nothing_is_repeated_before_a_first_run(tmp_path, monkeypatch):
     monkeypatch.setenv("TRUECAST_WAREHOUSE", str(tmp_path / "new"))
     assert isinstance(automation.on_schedule(), dg.SkipReason)
-    assert isinstance(automation.on_new_data(), dg.SkipReason)
+    assert isinstance(tick(), dg.SkipReason)
 
 
 def test_the_sensor_waits_until_a_changed_file_has_arrived(warehouse, tmp_path, monkeypatch):
@@ -38,17 +43,17 @@ def test_the_sensor_waits_until_a_changed_file_has_arrived(warehouse, tmp_path, 
     os.utime(incoming, (0, 0))
     file = deliver(tmp_path / "sales.csv", 61)
     assert run(file, warehouse).status == 0
-    assert "has not changed" in automation.on_new_data().skip_message
+    assert "has not changed" in tick().skip_message
 
     incoming.replace(file)  # moved into place, with a date from long ago
-    assert "still be arriving" in automation.on_new_data().skip_message
+    assert "still be arriving" in tick().skip_message
     monkeypatch.setattr(automation, "QUIET_SECONDS", 0)
-    request = automation.on_new_data()
+    request = tick()
     assert request.run_config["resources"]["run"]["config"]["file"] == str(file)
-    assert automation.on_new_data().run_key == request.run_key  # so Dagster launches it once
+    assert tick().run_key == request.run_key  # so Dagster launches it once
 
     file.unlink()
-    assert isinstance(automation.on_new_data(), dg.SkipReason)
+    assert isinstance(tick(), dg.SkipReason)
 
 
 def test_retention_forgets_old_forecasts_but_not_their_runs(warehouse, second_file):

@@ -9,13 +9,13 @@ import pytest
 from distributed import Client
 from tests.pipeline.support import assert_same_results, results, run
 
-from truecast.orchestration import cluster
+from truecast.runner import cluster
 
 WORKER = "--nthreads", 1, "--no-nanny", "--memory-limit", 0  # as the manual has it
 # Each worker waits in its first shard until the other is in one too. Then one of them dies.
 _SABOTAGE = """
 import os, pathlib, signal, time
-from truecast.backtest import work
+from truecast.runner import work
 
 def dask_setup(worker, forecast=work.forecast_shard):
     def meet_then_forecast(plan, shard):

@@ -14,7 +14,7 @@ from tests.pipeline.support import (
     truecast,
 )
 
-from truecast.orchestration.launchpad import last_settings
+from truecast.runner.request import last_settings
 from truecast.warehouse.folder import Warehouse
 
 ACI = "--interval-method", "aci"

@@ -15,16 +15,16 @@ from tests.pipeline.support import (
     statuses,
 )
 
-from truecast.backtest import work
 from truecast.orchestration.automation import on_crash
 from truecast.orchestration.definitions import definitions
+from truecast.runner import work
 from truecast.warehouse.folder import Warehouse
 
 SHARDS = ("--shards", "3")
 BEFORE_THE_SWAP = [
-    "truecast.orchestration.stages.read",
-    "truecast.backtest.work.learn",
-    "truecast.backtest.work.forecast_shard",
+    "truecast.runner.stages.read",
+    "truecast.runner.work.learn",
+    "truecast.runner.work.forecast_shard",
     "truecast.warehouse.publishing.load",
     "truecast.warehouse.build:Build.seal",
 ]
@@ -112,7 +112,7 @@ def test_a_shard_that_throws_is_reexecuted_without_the_finished_ones(
     warehouse, second_file, clean_second_results, monkeypatch
 ):
     def break_the_second(plan, shard, forecast=work.forecast_shard):
-        if shard == plan.shards[1]:
+        if shard == plan.names[1]:
             raise ZeroDivisionError("a bad shard")
         return forecast(plan, shard)
 

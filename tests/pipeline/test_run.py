@@ -20,7 +20,8 @@ from tests.pipeline.support import (
 )
 
 from truecast.orchestration.definitions import definitions
-from truecast.orchestration.launchpad import request_from
+from truecast.runner.request import request_from
+from truecast.warehouse.folder import Warehouse
 
 CONTRACT = "series observations forecasts backtests leaderboard reliability quality_checks runs"
 
@@ -103,10 +104,14 @@ def test_a_folder_with_someone_elses_files_is_left_alone(second_file, tmp_path):
 
 
 def test_without_a_file_the_launchpad_repeats_the_last_run(first_run, warehouse):
-    settings = request_from({"warehouse": str(warehouse), "horizon": 5}).settings
+    settings = request_from(
+        {"warehouse": str(warehouse), "horizon": 5}, Warehouse("warehouse")
+    ).settings
     assert settings.file == str(first_run[0].parent / "sales.csv")
     assert (settings.warehouse, settings.preset, settings.horizon) == (str(warehouse), "fast", 5)
-    anew = request_from({"warehouse": str(warehouse), "file": "new.csv"}).settings
+    anew = request_from(
+        {"warehouse": str(warehouse), "file": "new.csv"}, Warehouse("warehouse")
+    ).settings
     assert anew.preset == "balanced"
 
 
@@ -114,12 +119,14 @@ def test_a_mistyped_file_is_not_repeated(second_file, tmp_path):
     warehouse = tmp_path / "new"
     assert run(second_file, warehouse, "--value", "absent").status == 2
     assert run(tmp_path / "mistyped.csv", warehouse).status == 2
-    assert request_from({"warehouse": str(warehouse)}).settings.file == str(second_file)
+    assert request_from({"warehouse": str(warehouse)}, Warehouse("warehouse")).settings.file == str(
+        second_file
+    )
 
 
 def test_with_no_last_run_it_takes_the_demo_in_its_own_warehouse(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    settings = request_from({}).settings
+    settings = request_from({}, Warehouse("warehouse")).settings
     assert settings.warehouse == str(tmp_path / "demo-warehouse")
     assert settings.file == str(tmp_path / "demo-warehouse" / "tourism.csv")
 

@@ -11,9 +11,9 @@ import pytest
 from tests.pipeline.support import truecast
 
 from truecast.cli.flags import add_settings, settings_from
+from truecast.core.settings import Settings
 from truecast.orchestration.definitions import definitions
-from truecast.orchestration.launchpad import run_config
-from truecast.settings import Settings
+from truecast.orchestration.resource import run_config
 
 
 def parse(*words):

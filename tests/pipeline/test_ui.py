@@ -13,7 +13,8 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 from tests.pipeline.support import deliver, instance_of, run, truecast
 
-from truecast.orchestration.launchpad import run_config
+from truecast.orchestration.resource import run_config
+from truecast.runner.lock import is_locked
 from truecast.warehouse.folder import Warehouse
 
 PATIENCE = 300  # seconds
@@ -133,7 +134,7 @@ def test_watching_starts_again_and_misses_no_delivery(warehouse, tmp_path):
         deliver(file, 62)
         assert materialize(page, warehouse, "report").observations != 12 * 62
         wait_until(lambda: Warehouse(warehouse).record.last_success.observations == 12 * 62)
-        wait_until(lambda: not Warehouse(warehouse).is_locked)
+        wait_until(lambda: not is_locked(Warehouse(warehouse), lambda _: False))
 
 
 def test_a_busy_port_or_a_bad_schedule_is_named(tmp_path):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from truecast.calendar import Calendar
+from truecast.core.calendar import Calendar
+from truecast.core.panel import Panel, Ragged, offsets_of
+from truecast.core.settings import QualitySettings
 from truecast.ingest.reading import Reading
-from truecast.panel import Panel, Ragged, offsets_of
 from truecast.quality import check
-from truecast.settings import QualitySettings
 
 MONTHS = Calendar("month")
 JANUARY_2010 = 480

@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 from tests.quality.panels import JANUARY_2010, failures, panel_of, results_of, sales
 
-from truecast.calendar import Calendar
-from truecast.errors import InputError
+from truecast import ingest, quality
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
+from truecast.core.settings import Settings
 from truecast.ingest.reading import Finding
 from truecast.quality import CHECKS, CHECKS_SCHEMA, checks_table
 
@@ -210,7 +212,11 @@ def test_a_lasting_problem_keeps_its_fingerprint_and_a_wider_one_does_not():
 
 def test_findings_become_stored_results():
     rows = [{"row": "7", "value": "n/ä"}]
-    findings = [Finding("unreadable_values", 4, "Bad.", rows), Finding("repeated_rows", 2, "Two.")]
+    twice = pd.DataFrame([{"unique_id": "a", "ds": 1, "y": 5}] * 2)
+    findings = [
+        Finding("unreadable_values", 4, "Bad.", rows, pd.DataFrame(rows)),
+        Finding("repeated_rows", 2, "Two.", [], twice),
+    ]
     found = failures(panel_of(sales()), findings=findings)
     assert [name for name in found if found[name].stops_run] == ["unreadable_values"]
     table = checks_table(list(found.values()), "run")
@@ -222,7 +228,9 @@ def test_findings_become_stored_results():
 
 @pytest.mark.parametrize("rows", [sales()[:2], sales(seed=1)[:, ::-1], []])
 def test_a_blocked_reading_raises_no_alarms_that_follow_from_it(rows):
-    unreadable = Finding("unreadable_values", 1, "Not a number.")
+    unreadable = Finding(
+        "unreadable_values", 1, "Not a number.", [], pd.DataFrame({"value": ["x"]})
+    )
     results = results_of(panel_of(rows), panel_of(sales()), findings=[unreadable])
     assert [r.name for r in results if r.failed] == ["unreadable_values"]
     (gaps,) = (r for r in results if r.name == "gaps")
@@ -246,3 +254,39 @@ def test_users_set_thresholds_and_severity():
     assert failures(panel, blocking_checks=["outliers"])["outliers"].stops_run
     with pytest.raises(InputError, match="unreadable_values is not an optional check"):
         failures(panel, skip_checks=["unreadable_values"])
+
+
+@pytest.mark.parametrize(
+    ("name", "expectation", "change"),
+    [
+        ("repeated_rows", "compound_columns_to_be_unique", lambda f: pd.concat([f, f[:1]])),
+        (
+            "conflicting_duplicates",
+            "compound_columns_to_be_unique",
+            lambda f: pd.concat([f, f[:1].assign(y=1)]),
+        ),
+        (
+            "unreadable_values",
+            "table_row_count_to_equal",
+            lambda f: f.assign(y=f.y.astype(str).mask(f.index == 9, "abc")),
+        ),
+        ("vanished_series", "column_values_to_not_be_null", lambda f: f[f.unique_id != "s0"]),
+        (
+            "volume_change",
+            "column_sum_to_be_between",
+            lambda f: pd.concat([f, f.assign(unique_id="new " + f.unique_id)]),
+        ),
+    ],
+)
+def test_a_check_is_the_expectation_that_great_expectations_has_for_it(name, expectation, change):
+    settings, dates = Settings(file="f"), pd.date_range("2010", periods=72, freq="MS")
+    frame = pd.concat(
+        [pd.DataFrame({"unique_id": f"s{n}", "ds": dates, "y": y}) for n, y in enumerate(sales(9))],
+        ignore_index=True,
+    )
+    previous = ingest.read_frame(frame, settings).panel
+    for delivery, passes in [(frame, True), (change(frame), False)]:
+        results = quality.check(ingest.read_frame(delivery, settings), previous, settings)
+        (result,) = (each for each in results if each.name == name)
+        assert result.passed is passes
+        assert json.loads(result.expectation)["type"] == f"expect_{expectation}"

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from apprise.plugins.custom_json import NotifyJSON
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.quality import (
     ALERTS_SCHEMA,
     alerts_from,

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from tests.pipeline.support import tourism
 
+from truecast.core.settings import ReadSettings
 from truecast.ingest import read_frame
 from truecast.quality.identity import mismatch
-from truecast.settings import ReadSettings
 
 ALL = tourism(series=40)
 NAMES = list(ALL.unique_id.unique())

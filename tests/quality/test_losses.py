@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from tests.quality.panels import JANUARY_2010, failures, panel_of, sales
 
-from truecast.calendar import MONTH_END, Calendar
+from truecast.core.calendar import MONTH_END, Calendar
 
 Y = sales(20, 61)
 OLD = panel_of(Y[:, :60])

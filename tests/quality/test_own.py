@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from tests.quality.panels import failures, panel_of, results_of, sales
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.quality import alerts_from
 
 BETWEEN = {"type": "expect_column_values_to_be_between"}

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from tests.quality.panels import panel_of, sales
 
+from truecast.core.settings import QualitySettings
 from truecast.ingest.reading import Reading
 from truecast.quality.profiling import blocks
 from truecast.quality.profiling.profile import Profile
-from truecast.settings import QualitySettings
 
 SCORES = ["gap_share", "stuck_run", "outlier_ratio", "shift_factor"]
 

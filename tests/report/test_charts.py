@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from truecast.calendar import Calendar
-from truecast.report.charts import axes, series
-from truecast.report.charts.chart import GRID
+from truecast.charts import axes, series
+from truecast.charts.chart import GRID
+from truecast.core.calendar import Calendar
 from truecast.report.wording import Period
 
 

@@ -4,12 +4,12 @@ import pickle
 
 import numpy as np
 
-from truecast.calendar import Calendar
+from truecast.core.calendar import Calendar
+from truecast.core.panel import Panel, Ragged, offsets_of
+from truecast.core.settings import ForecastSettings
+from truecast.engine.plan import BacktestPlan
 from truecast.models import registry
-from truecast.models.specialist.pairs.partners import with_partners
-from truecast.panel import Panel, Ragged, offsets_of
 from truecast.prepare.history import prepare_history
-from truecast.settings import ForecastSettings
 
 MONTHLY, DAILY, YEARLY = Calendar("month"), Calendar("day"), Calendar("month", 12)
 Q10, Q90 = 2, -3
@@ -33,7 +33,7 @@ def history_of(panel, horizon):
 
 
 def paired(panel):
-    return with_partners(panel, ForecastSettings(models=["range_var"]))
+    return BacktestPlan.of(panel, ForecastSettings(models=["range_var"])).for_models(panel)
 
 
 def learned(name, history, **options):

@@ -12,10 +12,10 @@ from tests.specialist.support import (
     run,
 )
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.models.per_series import Series
+from truecast.models.regressors.seasonal import waves
 from truecast.models.specialist.bsts import structure
-from truecast.models.specialist.regressors import waves
 
 pytest.importorskip("numpyro")
 

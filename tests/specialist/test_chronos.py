@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from tests.specialist.support import awkward_series, history_of, learned, panel_of, run
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.tables import DECILES, LEVELS
 
 chronos = pytest.importorskip("chronos")

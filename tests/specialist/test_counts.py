@@ -5,7 +5,7 @@ from pytest import approx
 from scipy import stats
 from tests.specialist.support import DAILY, YEARLY, estimates, history_of, learned, panel_of, run
 
-from truecast.models.specialist import COUNTS
+from truecast.models.catalogue import COUNTS
 from truecast.tables import LEVELS
 
 UNSEASONAL = YEARLY

@@ -1,17 +1,18 @@
 import subprocess
 import sys
 
-from truecast.models.specialist import MODELS
+from truecast.models.catalogue import SPECIALIST
 
 WITHOUT_EXTRAS = """
 import sys
 sys.modules.update(dict.fromkeys(["numpyro", "chronos", "neuralforecast", "prophet"]))
-from truecast.errors import InputError
-from truecast.models import registry, specialist
-for name in specialist.COUNTS | specialist.PAIRED:
+from truecast.core.errors import InputError
+from truecast.models import registry
+from truecast.models.catalogue import COUNTS, PAIRED, SPECIALIST
+for name in COUNTS | PAIRED:
     registry.create(name, {})
 assert not {"torch", "jax"} & sys.modules.keys()
-for name in specialist.MODELS:
+for name in SPECIALIST:
     try:
         registry.create(name, {})
     except InputError as error:
@@ -21,6 +22,6 @@ for name in specialist.MODELS:
 
 def test_core_models_need_no_extra_and_the_others_say_how_to_install_theirs():
     messages = subprocess.check_output([sys.executable, "-c", WITHOUT_EXTRAS], text=True)
-    extras = {name: entry.extra for name, entry in MODELS.items() if entry.extra}
+    extras = {name: entry.extra for name, entry in SPECIALIST.items() if entry.extra}
     for (name, extra), message in zip(extras.items(), messages.splitlines(), strict=True):
         assert name in message and f'pip install ".[{extra}]"' in message

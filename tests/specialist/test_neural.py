@@ -12,9 +12,9 @@ from tests.specialist.support import (
     run,
 )
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.models import registry
-from truecast.models.specialist import NEURAL
+from truecast.models.catalogue import NEURAL
 
 pytest.importorskip("neuralforecast")
 

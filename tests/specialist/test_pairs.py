@@ -13,7 +13,7 @@ from tests.specialist.support import (
     run,
 )
 
-from truecast.models.specialist import PAIRED
+from truecast.models.catalogue import PAIRED
 
 N = 1500
 

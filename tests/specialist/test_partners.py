@@ -4,8 +4,8 @@ import pytest
 from tests.specialist.support import history_of, learned, paired, panel_of
 
 import truecast
-from truecast.errors import InputError
-from truecast.models.specialist.pairs.partners import PARTNER, in_order
+from truecast.core.errors import InputError
+from truecast.prepare.pairs import PARTNER, in_order
 
 NAN = np.nan
 

@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 from tests.specialist.support import DAILY, awkward_series, coverage, panel_of, run
 
-from truecast.calendar import Calendar
-from truecast.errors import InputError
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
 from truecast.models import registry
 
 pytest.importorskip("prophet")

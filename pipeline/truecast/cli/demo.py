@@ -7,7 +7,7 @@ from pathlib import Path
 
 from truecast import demo as sample
 from truecast.cli.run import run
-from truecast.settings import Settings
+from truecast.core.settings import Settings
 
 _NEXT = """
 Try next:

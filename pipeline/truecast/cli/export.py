@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from truecast.cli.output import require_not_an_input, suffix_of, writing
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import counted, quoted
 from truecast.warehouse.export import Export
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.formats import WRITERS
 from truecast.warehouse.results import Results
-from truecast.wording import counted, quoted
 
 _OF_THE_FORECAST = ("forecasts", "totals", "best_quantities")
 # Keys that a spreadsheet takes for a number or a date, and then shows as something else.

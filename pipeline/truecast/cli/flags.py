@@ -14,10 +14,10 @@ from argparse import (
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from truecast.errors import InputError
-from truecast.settings import ReadSettings, Settings, anchored, help_text, value_type
-from truecast.settings.base import Section
-from truecast.settings.running import DEFAULT_WAREHOUSE
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings, Settings, anchored, help_text, value_type
+from truecast.core.settings.base import Section
+from truecast.core.settings.running import DEFAULT_WAREHOUSE
 
 _PLACEHOLDERS = {int: "N", float: "X"}
 

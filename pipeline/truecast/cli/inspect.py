@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel
+from truecast.core.settings import ReadSettings
 from truecast.ingest import Reading, read, source_files
 from truecast.ingest.reading import BLOCKING
-from truecast.panel import Panel
-from truecast.settings import ReadSettings
 
 _ROWS_AT_ONCE = 2_000_000
 

@@ -10,9 +10,9 @@ from typing import NoReturn
 
 from truecast.cli.flags import add_settings, add_warehouse, settings_from
 from truecast.cli.status import BAD_INPUT, FAILURE, SUCCESS, RunError
-from truecast.errors import InputError
-from truecast.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
-from truecast.settings.running import DEMO_WAREHOUSE
+from truecast.core.errors import InputError
+from truecast.core.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
+from truecast.core.settings.running import DEMO_WAREHOUSE
 
 
 def main(words: Sequence[str] | None = None) -> int:

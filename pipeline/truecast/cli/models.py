@@ -4,8 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from truecast.models.base import Entry
-from truecast.models.registry import MODELS
+from truecast.models.catalogue import MODELS, Entry
 
 _NOTE = """
 Cost is rough milliseconds to fit 100 monthly points; a fast model takes under 1.

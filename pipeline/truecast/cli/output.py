@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from truecast import ingest
-from truecast.errors import InputError
-from truecast.warehouse.files import replacing
+from truecast.core.errors import InputError
+from truecast.core.files import replacing
 from truecast.warehouse.results import Results, column
 
 PAGES = (".html", ".htm")

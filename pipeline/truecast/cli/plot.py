@@ -5,9 +5,10 @@ import re
 import unicodedata
 from pathlib import Path
 
+from truecast.charts.picture import Picture
 from truecast.cli.output import PAGES, deliver_page, suffix_of
 from truecast.report import pages
-from truecast.report.dossier import Dossier
+from truecast.report.series_details import SeriesDetails
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
 
@@ -20,8 +21,8 @@ def plot(folder: str, unique_id: str, out: Path | None) -> None:
     is_picture = out and suffix_of(out, (*PAGES, ".svg")) == ".svg"
     with warehouse.read() as connection:
         results = Results(connection)
-        dossier = Dossier.of(results, unique_id)
-        text = pages.picture(dossier.charts()) if is_picture else pages.series_page(dossier)
+        details = SeriesDetails.of(results, unique_id)
+        text = Picture(details.charts()).svg if is_picture else pages.series_page(details)
         name = _file_name(unique_id, results)
     deliver_page(text, out, warehouse.root / "plots" / f"{name}.html")
 

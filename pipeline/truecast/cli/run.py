@@ -15,8 +15,8 @@ from rich.text import Text
 from truecast import ingest, quality
 from truecast.cli.status import RunError
 from truecast.cli.summary import print_summary
-from truecast.errors import InputError, cause_of
-from truecast.settings import Settings
+from truecast.core.errors import InputError, cause_of
+from truecast.core.settings import Settings
 from truecast.warehouse.folder import Warehouse
 
 

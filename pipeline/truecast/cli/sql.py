@@ -5,7 +5,7 @@ import sys
 
 import duckdb
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.warehouse.folder import Warehouse
 
 ROWS_SHOWN = 100

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dotenv import load_dotenv
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.orchestration import home
 from truecast.warehouse.folder import Warehouse
 

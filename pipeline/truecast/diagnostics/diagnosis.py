@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from truecast.core.panel import Ragged
 from truecast.diagnostics.least_squares import least_squares_tests
 from truecast.diagnostics.serial import serial_tests
 from truecast.models.forecast import Forecast
-from truecast.panel import Ragged
 from truecast.prepare.history import History
 
 REGRESSOR = "regressor:"  # the components so named are the columns of a least-squares fit

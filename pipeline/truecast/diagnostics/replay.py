@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from truecast.core.panel import Ragged
 from truecast.models.forecast import Forecast
-from truecast.panel import Ragged
 from truecast.prepare.history import History
 
 MOST_POINTS, SHORTEST = 36, 3

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from truecast.kernels import dot, kernel
-from truecast.panel import Ragged
+from truecast.core.kernels import dot, kernel
+from truecast.core.panel import Ragged
 
 FEWEST = 8
 PLAIN_LAGS, MOST_LAGS, FEWEST_DEGREES = 10, 60, 3

@@ -1,1 +1,1 @@
-"""The published forecast: members, a pooled combiner, a choice per tier, and calibration."""
+"""The base models, how their forecasts are combined, and what is done to the result."""

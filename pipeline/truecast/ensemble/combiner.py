@@ -10,19 +10,19 @@ from dataclasses import dataclass, field
 import numpy as np
 from joblib import cpu_count
 
-from truecast.ensemble.cases import Cases
 from truecast.ensemble.network import BATCH, Examples, Network
+from truecast.ensemble.stacking import StackingRows
 
 FOLDS = 4
 FEWEST_SERIES, FEWEST_ROWS = 12, 2000
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 3, 150, 700
 FURTHEST = 4  # standard deviations
-PRIOR_SERIES = 10  # the networks' say is series / (series + this); the rest is the fixed one's
+PRIOR_SERIES = 10  # the networks' weight is series / (series + this); the rest is the fixed one's
 
 
 @dataclass(frozen=True)
 class Scaler:
-    """Standardises the features that vary, so that one which never did has no say at all."""
+    """Standardises the features that vary, so that one which never did has no effect."""
 
     columns: np.ndarray
     means: np.ndarray
@@ -35,7 +35,7 @@ class Scaler:
         return cls(columns, *np.array(moments, np.float32))
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        """Capped, as a network says wild things of a series unlike any that it has seen."""
+        """Capped, as a network extrapolates badly to a series unlike any that it has seen."""
         scaled = np.subtract(features[:, self.columns], self.means, order="C")
         scaled /= self.deviations
         return scaled.clip(-FURTHEST, FURTHEST, out=scaled)
@@ -47,11 +47,11 @@ class Combiner:
 
     networks: list[Network] = field(default_factory=list)
     scaler: Scaler | None = None
-    trust: float = 0.0
+    weight: float = 0.0
 
     @classmethod
-    def learn(cls, past: Cases) -> "Combiner":
-        rows = np.flatnonzero(past.units > 0)  # a constant series has nothing to teach
+    def learn(cls, past: StackingRows) -> "Combiner":
+        rows = np.flatnonzero(past.scales > 0)  # a constant series has no errors to learn from
         series, folds = np.unique(past.series[rows]), _folds(past)[rows]
         if len(series) < FEWEST_SERIES or len(rows) < FEWEST_ROWS or np.ptp(folds) == 0:
             return cls()
@@ -66,30 +66,30 @@ class Combiner:
             networks = list(threads.map(train, range(FOLDS)))
         return cls(networks, scaler, len(series) / (len(series) + PRIOR_SERIES))
 
-    def predict(self, cases: Cases, held_out: bool = False) -> np.ndarray:
+    def predict(self, stacked: StackingRows, held_out: bool = False) -> np.ndarray:
         if self.scaler is None:
-            return cases.quantiles
-        features = self.scaler(cases.features)
-        outputs = np.zeros(cases.quantiles.shape, np.float32)
+            return stacked.quantiles
+        features = self.scaler(stacked.features)
+        outputs = np.zeros(stacked.quantiles.shape, np.float32)
         for fold, network in enumerate(self.networks):
-            rows = _folds(cases) == fold if held_out else slice(None)
+            rows = _folds(stacked) == fold if held_out else slice(None)
             outputs[rows] += network.predict(features[rows]) / (1 if held_out else FOLDS)
-        learned = cases.frame.restore(np.sinh(outputs.clip(-6, 6)))
-        fixed = np.maximum(cases.quantiles, cases.floors[:, None])
-        return fixed + self.trust * (learned - fixed)
+        learned = stacked.scaling.restore(np.sinh(outputs.clip(-6, 6)))
+        fixed = np.maximum(stacked.quantiles, stacked.floors[:, None])
+        return fixed + self.weight * (learned - fixed)
 
 
-def _folds(cases: Cases) -> np.ndarray:
-    return (cases.series >> np.uint64(24)) % np.uint64(FOLDS)
+def _folds(stacked: StackingRows) -> np.ndarray:
+    return (stacked.series >> np.uint64(24)) % np.uint64(FOLDS)
 
 
-def _examples(past: Cases, features: np.ndarray) -> Examples:
-    frame = past.frame
+def _examples(past: StackingRows, features: np.ndarray) -> Examples:
+    scaling = past.scaling
     # An error matters more the more that MASE makes of it, and a little more in a large series.
-    sizes = past.units * np.where(past.is_log, past.medians, 1)
-    weights = _relative(sizes / past.scales, 5) ** 0.5 * _relative(sizes, 20) ** 0.15
-    floors = np.where(past.is_log, -np.inf, frame.distance(past.floors))
-    goals = [np.arcsinh(frame.distance(past.actuals)), np.arcsinh(floors), weights]
+    sizes = past.scales * np.where(past.is_log, past.medians, 1)
+    weights = _relative(sizes / past.mase_scales, 5) ** 0.5 * _relative(sizes, 20) ** 0.15
+    floors = np.where(past.is_log, -np.inf, scaling.standardise(past.floors))
+    goals = [np.arcsinh(scaling.standardise(past.actuals)), np.arcsinh(floors), weights]
     return Examples(features, np.column_stack(goals).astype(np.float32))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from truecast.ensemble.frame import Frame
+from truecast.ensemble.location_scale import LocationScale
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
 
@@ -13,31 +13,29 @@ CATEGORY_BITS = 6
 SPREADS_SHOWN = 5  # of the first members
 
 
-def describe(history: History, frame: Frame, forecasts: list[Forecast]) -> np.ndarray:
+def describe(history: History, scaling: LocationScale, forecasts: list[Forecast]) -> np.ndarray:
     """A float32 row for each series and step, with long tails tamed and the unknown at zero."""
     with np.errstate(all="ignore"):
         columns = [
-            *map(frame.distance, _landmarks(history, forecasts)),
-            *_errors(history, frame, forecasts),
+            *map(scaling.standardise, _reference_values(history, forecasts)),
+            *_errors(history, scaling, forecasts),
             *_traits(history),
-            *_covariates(history, frame),
+            *_covariates(history, scaling),
             np.log(_mean(np.abs(history.y.tail(3 * max(history.season, 4))))) / 3,
         ]
-        features = np.empty((len(columns), *frame.centre.shape), np.float32)
+        features = np.empty((len(columns), *scaling.location.shape), np.float32)
         for feature, column in zip(features, columns, strict=True):
             feature[:] = column
     features[~np.isfinite(features)] = 0
-    np.arcsinh(
-        features[:-1], out=features[:-1]
-    )  # the last, its size, is only ever shifted by units
+    np.arcsinh(features[:-1], out=features[:-1])  # a change of units only shifts the last
     return features.reshape(len(columns), -1).T
 
 
-def _landmarks(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarray]:
+def _reference_values(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarray]:
     """Values that the future may lie near: the members' medians, and parts of the past."""
     for forecast in forecasts:
         yield forecast.median
-        yield from forecast.views
+        yield from forecast.alternatives
     y, span = history.y, max(history.season, 4)
     recent = y.tail(3 * span)
     for lag in (2, 3):
@@ -50,16 +48,16 @@ def _landmarks(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarr
     yield y.reduce(np.maximum)[:, None]
     yield history.floor[:, None]
     for cycle in history.panel.calendar.cycles[:2]:
-        yield from _earlier_turns(history, round(cycle))
+        yield from _earlier_cycles(history, round(cycle))
 
 
-def _earlier_turns(history: History, cycle: int) -> Iterator[np.ndarray]:
-    """The same point of earlier turns of a cycle: as it was, and moved to today's level."""
+def _earlier_cycles(history: History, cycle: int) -> Iterator[np.ndarray]:
+    """The same point of earlier seasonal cycles: as it was, and moved to today's level."""
     past, phases = history.y.tail(4 * cycle), np.arange(history.horizon) % cycle
     span = min(cycle, max(history.season, 3))
     level, last = past[:, -span:].mean(axis=1, keepdims=True), past[:, -1:]
-    for turn in (1, 2, 3):
-        start = (4 - turn) * cycle
+    for back in (1, 2, 3):
+        start = (4 - back) * cycle
         then = past[:, start + phases]
         yield then
         for now, before in [(level, past[:, start - span : start]), (last, past[:, [start - 1]])]:
@@ -67,23 +65,25 @@ def _earlier_turns(history: History, cycle: int) -> Iterator[np.ndarray]:
             yield np.where(history.is_log[:, None], then * now / before, then + now - before)
 
 
-def _errors(history: History, frame: Frame, forecasts: list[Forecast]) -> Iterator[np.ndarray]:
+def _errors(
+    history: History, scaling: LocationScale, forecasts: list[Forecast]
+) -> Iterator[np.ndarray]:
     """The first member's latest errors, and how large errors and changes have been, in units."""
     lead, span = forecasts[0], max(history.season, 4)
-    unit = frame.unit * np.where(frame.is_log, np.exp(frame.centre), 1)
+    unit = scaling.scale * np.where(scaling.is_log, np.exp(scaling.location), 1)
     recent = history.y.tail(3 * span + 1)
     sizes = [np.abs(np.diff(recent)), np.abs(recent[:, span:] - recent[:, :-span])]
     errors = recent[:, 1:] * np.nan if lead.residuals is None else lead.residuals.tail(3 * span)
     yield from (errors[:, [-lag]] / unit for lag in (1, 2, 3))
     yield _mean(errors[:, -span:]) / unit
     yield _mean(errors * errors * errors) / (unit * unit * unit)
-    turns = np.abs(errors).reshape(len(history), 3, span)
-    yield _mean(turns)[:, 0, np.arange(history.horizon) % span] / unit
+    by_cycle = np.abs(errors).reshape(len(history), 3, span)
+    yield _mean(by_cycle)[:, 0, np.arange(history.horizon) % span] / unit
     for size in (*sizes, np.abs(errors), np.abs(errors[:, -3:])):
         yield np.log(_mean(size) / unit + 0.01)
         yield np.log(_mean(size[:, -span:]) / unit + 0.01)
     yield from (np.log(forecast.spread / unit + 0.01) for forecast in forecasts[:SPREADS_SHOWN])
-    yield np.log(frame.unit / frame.unit[:, :1])
+    yield np.log(scaling.scale / scaling.scale[:, :1])
     yield np.log(unit / _mean(np.abs(recent[:, -span:])))
 
 
@@ -93,7 +93,7 @@ def _traits(history: History) -> Iterator[np.ndarray]:
     yield steps / history.horizon
     tests, y = history.stationarity, history.y
     zeros = y.tail(2 * span) == 0
-    spikes = y.with_values(y.values != history.calm.values)
+    spikes = y.with_values(y.values != history.cleaned.values)
     for trait in (
         np.log(np.minimum(history.ages, 2 * span)),  # past that, age would only tell the date
         history.is_log,
@@ -108,10 +108,10 @@ def _traits(history: History) -> Iterator[np.ndarray]:
         yield trait[:, None]
 
 
-def _covariates(history: History, frame: Frame) -> Iterator[np.ndarray]:
+def _covariates(history: History, scaling: LocationScale) -> Iterator[np.ndarray]:
     """Each against its own recent past, so that series can share what it means."""
     panel, span, rows = history.panel, max(history.season, 4), np.arange(len(history))
-    relative_unit = frame.unit / np.where(frame.is_log, 1, np.abs(frame.centre))
+    relative_unit = scaling.scale / np.where(scaling.is_log, 1, np.abs(scaling.location))
     for name, column in (panel.known | panel.past).items():
         values = column.window(rows, history.y.lengths - 2 * span, 2 * span + history.horizon)
         before, ahead = values[:, : 2 * span], values[:, 2 * span :]

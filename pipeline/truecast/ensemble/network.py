@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truecast.ensemble.frame import SHAPE
-from truecast.kernels import kernel
+from truecast.core.kernels import kernel
+from truecast.ensemble.location_scale import SHAPE
 from truecast.tables import LEVELS, MEDIAN
 
 WIDTH = 64
@@ -31,7 +31,7 @@ _GAPS = np.linalg.solve(_ADD_UP.T, np.arcsinh(0.85 * SHAPE)).astype(np.float32)
 @dataclass(frozen=True)
 class Examples:
     features: np.ndarray
-    goals: np.ndarray  # the actual and the floor, each as arcsinh of its distance, and a weight
+    goals: np.ndarray  # the actual and the floor, each as arcsinh of its z, and a weight
 
 
 class Network:

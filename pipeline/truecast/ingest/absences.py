@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.panel import Ragged
 from truecast.ingest import vocabulary
-from truecast.panel import Ragged
 
 Meaning = Literal["zero", "unknown"]
 _SAMPLE_VALUES = 2_000_000

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import counted, listed, quoted
 from truecast.ingest.absences import meaning_of_absence
 from truecast.ingest.cells.numbers import NumberFormat
 from truecast.ingest.covariates import Covariates
 from truecast.ingest.duplicates import Duplicates, place
+from truecast.ingest.events import event_covariates
 from truecast.ingest.grid import Grid
 from truecast.ingest.observations import DROPPED, Observations
-from truecast.ingest.occasions import occasions
 from truecast.ingest.report import Report
 from truecast.ingest.timing.timeline import Timeline
-from truecast.panel import Panel
-from truecast.settings import ReadSettings
-from truecast.wording import counted, listed, quoted
 
 
 def assemble(
@@ -48,7 +48,7 @@ def assemble(
                 f"The column {quoted(settings.tier_column)} gives no tier for {listed(blank)}."
             )
         panel = replace(panel, given_tiers=tiers)
-    return replace(panel, known=panel.known | occasions(panel, settings))
+    return replace(panel, known=panel.known | event_covariates(panel, settings))
 
 
 def _report_empty_series(seen: Observations, grid: Grid, report: Report) -> None:
@@ -85,7 +85,7 @@ def _values(
     else:
         return grid, y
 
-    given = grid.size - int(absent.sum())
+    given, report.inferred["absent"] = grid.size - int(absent.sum()), meaning
     if meaning == "zero":
         y[absent] = 0
         grid, y = _with_zeros_to_the_end(grid, y)

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.panel import Ragged, ranges
+from truecast.core.wording import quoted
 from truecast.ingest import limits
 from truecast.ingest.cells.numbers import MISSING, NumberFormat
 from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.grid import NOWHERE, Grid
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.timing.timeline import Timeline
-from truecast.panel import Ragged, ranges
-from truecast.wording import quoted
 
 _YES, _NO = "true|yes|y|t|x|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
 

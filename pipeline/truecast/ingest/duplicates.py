@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import counted
 from truecast.ingest.grid import NOWHERE
 from truecast.ingest.observations import Observations
 from truecast.ingest.report import Report
 from truecast.ingest.timing.timeline import Timeline
-from truecast.settings import ReadSettings
-from truecast.wording import counted
 
 
 def place(seen: Observations, slots: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -71,7 +71,13 @@ class Duplicates:
         else:
             rows = rows[~self._repeated]
             problem = "Counted once: {count} repeating an earlier one exactly ({example})."
-            report.flag("repeated_rows", repeats, problem, self._seen.example)
+            report.flag(
+                "repeated_rows",
+                repeats,
+                problem,
+                self._seen.example,
+                self._in_slots(self._rows, repeats),
+            )
         if settings.combine == "last":
             rows = rows.iloc[np.argsort(self._timeline.clock[rows.date], kind="stable")]
         combined = rows.groupby("slot").y.agg(settings.combine or "last")
@@ -102,4 +108,12 @@ class Duplicates:
         problem = (
             f"A series has several values for one period, in {{count}} ({{example}}). {remedy}"
         )
-        report.flag("conflicting_duplicates", later.index.to_numpy(), problem, example)
+        cells = later.index.to_numpy()
+        report.flag("conflicting_duplicates", cells, problem, example, self._in_slots(rows, cells))
+
+    def _in_slots(self, rows: pd.DataFrame, cells: np.ndarray) -> pd.DataFrame:
+        """The rows that have the series and the period of the first of these cells."""
+        rows = rows[rows.slot.isin(self._rows.slot[cells[:1]])]
+        ids, periods = self._seen.series[rows.index], self._timeline.periods[rows.date]
+        dates = self._timeline.calendar.labels(periods)
+        return pd.DataFrame({"unique_id": self._seen.ids[ids], "ds": dates, "y": rows.y.to_numpy()})

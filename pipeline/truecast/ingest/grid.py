@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from truecast.core.panel import Ragged, offsets_of
 from truecast.ingest import limits
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.timing.timeline import Timeline
-from truecast.panel import Ragged, offsets_of
 
 NOWHERE = -1
 

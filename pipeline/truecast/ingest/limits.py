@@ -1,6 +1,6 @@
 """The sizes past which input is refused."""
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 
 MAX_CELLS = 500_000_000  # values read, and periods summed over all series
 MAX_LENGTH = 5_000_000  # periods in one series: nine years of minutes

@@ -3,7 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import listed
 from truecast.ingest import screening
 from truecast.ingest.cells.dates import Dates, read_dates, read_steps
 from truecast.ingest.cells.text import Labels, as_text
@@ -13,8 +15,6 @@ from truecast.ingest.layout.time_columns import joined
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.report import Report
 from truecast.ingest.table import Table
-from truecast.settings import ReadSettings
-from truecast.wording import listed
 
 ROWS = "count of rows"  # a column of ones, under --combine count
 
@@ -34,7 +34,7 @@ def melt(table: Table, layout: Layout, settings: ReadSettings, report: Report) -
     if names and not layout.keys_are_settled:
         search = KeySearch(table, by_row.codes if by_row else None, kept & valued)
         names = search.fewest(names, may_be_log=bool(settings.combine))
-    key = Key.of(table, names)
+    key, report.inferred["id"] = Key.of(table, names), names or settings.id
     report.note("id", listed(names) or "none: each column of values is one series")
 
     if by_row:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from truecast.core.wording import quoted
 from truecast.ingest.cells.dates import Dates
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.table import Table
-from truecast.wording import quoted
 
 DROPPED = -1
 _BLOCK = 1 << 20

@@ -4,8 +4,8 @@ import warnings
 from datetime import date
 from typing import Any
 
-from truecast.errors import InputError
-from truecast.wording import listed, quoted
+from truecast.core.errors import InputError
+from truecast.core.wording import listed, quoted
 
 
 def holidays_in(place: str, years: range) -> tuple[list[date], int]:

@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import counted, listed, quoted
 from truecast.ingest.assembly import assemble
 from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
 from truecast.ingest.layout.head import Head
@@ -19,9 +22,6 @@ from truecast.ingest.sources.source import Source
 from truecast.ingest.sources.typed import open_frame
 from truecast.ingest.table import load
 from truecast.ingest.timing.timeline import find_timeline
-from truecast.panel import Panel
-from truecast.settings import ReadSettings
-from truecast.wording import counted, listed, quoted
 
 
 def read(source: str, settings: ReadSettings) -> Reading:
@@ -58,7 +58,8 @@ def _read(source: Source, settings: ReadSettings) -> Reading:
     if unused := [name for name in head.names if name not in used and not head.is_empty(name)]:
         report.note("not used", listed(unused))
     _describe_panel(panel, report)
-    return Reading(panel, len(table), report.summary, report.findings)
+    columns = list(layout.time.values()), list(layout.values)
+    return Reading(panel, len(table), report.summary, report.findings, report.inferred, *columns)
 
 
 def _with_ones_to_sum(source: Source, settings: ReadSettings) -> tuple[Source, ReadSettings]:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from truecast.errors import InputError
-from truecast.panel import Panel
+import pandas as pd
+
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel
 
 FindingKind = Literal[
     "unreadable_values", "conflicting_duplicates", "repeated_rows", "stray_dates", "skipped_rows"
@@ -19,7 +21,8 @@ class Finding:
     kind: FindingKind
     count: int
     message: str  # what happened and what to do about it
-    examples: list[dict[str, str]] = field(default_factory=list)
+    examples: list[dict[str, str]]
+    rows: pd.DataFrame  # the first of them, with any that they clash with
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Reading:
     rows: int
     summary: dict[str, str]  # how it was read, in words: columns, frequency, span, decisions
     findings: list[Finding]
+    # The settings that would read other data in the same way.
+    inferred: dict[str, object] = field(default_factory=dict)
+    time_columns: list[str] = field(default_factory=list)
+    value_columns: list[str] = field(default_factory=list)
 
     def sound_panel(self) -> Panel:
         """The panel, unless a finding would make its forecasts wrong."""

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
+from truecast.core.wording import counted
 from truecast.ingest.reading import BLOCKING, Finding, FindingKind
-from truecast.wording import counted
 
 EXAMPLES = 5  # rows kept for each finding
 
@@ -15,6 +16,7 @@ EXAMPLES = 5  # rows kept for each finding
 class Report:
     summary: dict[str, str] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    inferred: dict[str, object] = field(default_factory=dict)
 
     @property
     def is_blocked(self) -> bool:
@@ -29,6 +31,7 @@ class Report:
         rows: np.ndarray,
         problem: str,
         example: Callable[[int], dict[str, str]],
+        clashing: pd.DataFrame | None = None,
     ) -> None:
         """Record a problem with these rows, if any. Its text has {count} and {example} in it."""
         if not len(rows):
@@ -38,4 +41,5 @@ class Report:
             cell if name == "row" else f"{name} {cell}" for name, cell in examples[0].items()
         )
         message = problem.replace("{count}", counted(len(rows), "row")).replace("{example}", first)
-        self.findings.append(Finding(kind, len(rows), message, examples))
+        shown = pd.DataFrame(examples) if clashing is None else clashing
+        self.findings.append(Finding(kind, len(rows), message, examples, shown))

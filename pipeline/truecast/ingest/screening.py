@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from truecast.core.wording import counted, quoted
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.layout.keys import Key
 from truecast.ingest.reading import FindingKind
 from truecast.ingest.report import Report
 from truecast.ingest.table import Table
-from truecast.wording import counted, quoted
 
 _MARGIN = 10  # rows at either end of a file, where summaries and notes go
 

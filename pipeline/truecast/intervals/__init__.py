@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from truecast.intervals.base import Drafts, IntervalMethod
+from truecast.intervals.base import IntervalMethod, Uncalibrated
 
 _METHODS = {
     "conformal": "conformal:SplitConformal",
@@ -14,6 +14,6 @@ _METHODS = {
 }
 
 
-def fit_method(name: str, past: Drafts, live: Drafts | None = None) -> IntervalMethod:
+def fit_method(name: str, past: Uncalibrated, live: Uncalibrated | None = None) -> IntervalMethod:
     method = resolve_name(f"{__name__}.{_METHODS[name]}")
     return method(past, live) if name == "aci" else method(past)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.intervals.base import COVERAGES, Drafts
+from truecast.intervals.base import COVERAGES, Uncalibrated
 from truecast.intervals.conformal import SplitConformal, conformal_quantiles, stretch_scores
 
 FASTEST_RATE = 0.8
@@ -15,11 +15,11 @@ class AdaptiveConformal(SplitConformal):
     Where an origin's forecast was really published, what counts is whether that one covered.
     """
 
-    def __init__(self, past: Drafts, live: Drafts | None = None) -> None:
+    def __init__(self, past: Uncalibrated, live: Uncalibrated | None = None) -> None:
         self.live = (past.take(np.arange(0)) if live is None else live).informative()
         super().__init__(past)
 
-    def thresholds(self, past: Drafts, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    def thresholds(self, past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
         origins, scores, live = past.origins[pool], scores[pool], self.live
         live = live.take(
             np.isin(live.steps, past.steps[pool]) & np.isin(live.tiers, past.tiers[pool])

@@ -14,7 +14,7 @@ COVERAGES = 1 - 2 * LEVELS[:MEDIAN]  # of the central intervals, widest first
 
 
 @dataclass(frozen=True)
-class Drafts:
+class Uncalibrated:
     """Forecasts before calibration: a row for each series, origin and step."""
 
     series: np.ndarray  # the hash of the id
@@ -45,17 +45,19 @@ class Drafts:
         """Whether each row's error says how wide an interval should be."""
         return ~self.is_sparse & (np.diff(self.quantiles) > 0).all(axis=1)
 
-    def informative(self) -> "Drafts":
+    def informative(self) -> "Uncalibrated":
         """Those rows, without the features, which are most of the weight."""
-        columns = {f.name: getattr(self, f.name) for f in fields(Drafts)}
-        return Drafts(**columns | {"features": self.features[:, :0]}).take(self.is_informative)
+        columns = {f.name: getattr(self, f.name) for f in fields(Uncalibrated)}
+        return Uncalibrated(**columns | {"features": self.features[:, :0]}).take(
+            self.is_informative
+        )
 
 
 class IntervalMethod(ABC):
     @abstractmethod
-    def __init__(self, past: Drafts) -> None:
-        """Learn from drafts with known actuals, which nothing behind them was trained on."""
+    def __init__(self, past: Uncalibrated) -> None:
+        """Learn from out-of-sample forecasts with known actuals."""
 
     @abstractmethod
-    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
-        """New quantiles around the same medians. `sources` are the members behind the drafts."""
+    def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
+        """New quantiles around the same medians. `sources` are the base models' own."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.kernels import kernel
+from truecast.core.kernels import kernel
 from truecast.tables import LEVELS, MEDIAN
 
 

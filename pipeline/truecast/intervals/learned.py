@@ -1,6 +1,6 @@
 """Intervals from a regression of past errors on the ensemble's features, through MAPIE.
 
-The errors are in units of each draft's spread, so that all series can share one regression.
+The errors are in units of each forecast's spread, so that all series can share one regression.
 """
 
 import logging
@@ -12,7 +12,7 @@ from mapie.regression import ConformalizedQuantileRegressor, TimeSeriesRegressor
 from mapie.subsample import BlockBootstrap
 from sklearn.linear_model import Ridge
 
-from truecast.intervals.base import COVERAGES, Drafts
+from truecast.intervals.base import COVERAGES, Uncalibrated
 from truecast.intervals.conformal import SplitConformal
 from truecast.models.forecast import Forecast, spread_of
 from truecast.tables import LEVELS, MEDIAN
@@ -26,7 +26,7 @@ logging.getLogger().addFilter(lambda record: "ill-sorted" not in str(record.msg)
 class _Regressed(SplitConformal):
     """With too few errors for a regression, it is split conformal."""
 
-    def __init__(self, past: Drafts) -> None:
+    def __init__(self, past: Uncalibrated) -> None:
         super().__init__(past)
         past = past.take(past.is_informative)
         self.is_fitted = len(past) >= FEWEST_ROWS
@@ -36,17 +36,19 @@ class _Regressed(SplitConformal):
             errors = (past.actuals - past.medians) / spread_of(past.quantiles)
             self.fit(past, np.arcsinh(errors))  # tamed, and in the same order
 
-    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
+    def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
         if not self.is_fitted:
-            return super().quantiles(drafts, sources)
-        lower, upper = np.sinh(self.bounds(drafts.features))
+            return super().quantiles(forecasts, sources)
+        lower, upper = np.sinh(self.bounds(forecasts.features))
         offsets = np.column_stack(
-            [lower.clip(max=0), np.zeros(len(drafts)), upper.clip(0)[:, ::-1]]
+            [lower.clip(max=0), np.zeros(len(forecasts)), upper.clip(0)[:, ::-1]]
         )
-        return drafts.medians[:, None] + np.sort(offsets) * spread_of(drafts.quantiles)[:, None]
+        return (
+            forecasts.medians[:, None] + np.sort(offsets) * spread_of(forecasts.quantiles)[:, None]
+        )
 
     @abstractmethod
-    def fit(self, past: Drafts, errors: np.ndarray) -> None: ...
+    def fit(self, past: Uncalibrated, errors: np.ndarray) -> None: ...
 
     @abstractmethod
     def bounds(self, features: np.ndarray) -> np.ndarray:
@@ -54,7 +56,7 @@ class _Regressed(SplitConformal):
 
 
 class ConformalizedQuantileRegression(_Regressed):
-    def fit(self, past: Drafts, errors: np.ndarray) -> None:
+    def fit(self, past: Uncalibrated, errors: np.ndarray) -> None:
         trains = np.arange(len(past)) < len(past) // 2  # the later half calibrates
         trees = [_quantile_trees(q).fit(past.features[trains], errors[trains]) for q in LEVELS]
         self.regressors = [
@@ -72,7 +74,7 @@ class ConformalizedQuantileRegression(_Regressed):
 class EnbPI(_Regressed):
     """Xu and Xie's ensemble batch prediction intervals, on blocks of consecutive origins."""
 
-    def fit(self, past: Drafts, errors: np.ndarray) -> None:
+    def fit(self, past: Uncalibrated, errors: np.ndarray) -> None:
         blocks = BlockBootstrap(n_resamplings=20, n_blocks=10, overlapping=False, random_state=0)
         self.regressor = TimeSeriesRegressor(
             Ridge(alpha=len(past)), method="enbpi", cv=blocks, agg_function="mean"

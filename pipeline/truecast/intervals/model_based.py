@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.fft import irfft, rfft
 
-from truecast.errors import InputError
-from truecast.intervals.base import Drafts, IntervalMethod
+from truecast.core.errors import InputError
+from truecast.intervals.base import IntervalMethod, Uncalibrated
 from truecast.models.forecast import Forecast, LinearForecast
 from truecast.tables import LEVELS, MEDIAN
 
@@ -14,23 +14,23 @@ PATHS = 500
 class Analytic(IntervalMethod):
     """Each model's own quantiles: for ETS and ARIMA, those of the state-space variance."""
 
-    def __init__(self, past: Drafts) -> None:
+    def __init__(self, past: Uncalibrated) -> None:
         pass
 
-    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
-        return _recentre([source.quantiles for source in sources], drafts)
+    def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
+        return _recentre([source.quantiles for source in sources], forecasts)
 
 
 class Bootstrap(Analytic):
     """Each series' own residuals, drawn again and sent through its model's recursion."""
 
-    def quantiles(self, drafts: Drafts, sources: list[Forecast]) -> np.ndarray:
+    def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
         recursions = [source for source in sources if isinstance(source, LinearForecast)]
         if not recursions:
             raise InputError(
                 "The bootstrap needs a model with a recursion, such as ets, theta or ridge_ar."
             )
-        return _recentre([bootstrap(source) for source in recursions], drafts)
+        return _recentre([bootstrap(source) for source in recursions], forecasts)
 
 
 def bootstrap(forecast: LinearForecast) -> np.ndarray:
@@ -48,10 +48,12 @@ def bootstrap(forecast: LinearForecast) -> np.ndarray:
     return forecast.around_centre(errors * np.asarray(forecast.gain)[..., None])
 
 
-def _recentre(quantiles: list[np.ndarray], drafts: Drafts) -> np.ndarray:
+def _recentre(quantiles: list[np.ndarray], forecasts: Uncalibrated) -> np.ndarray:
     offsets = np.median([each - each[..., [MEDIAN]] for each in quantiles], axis=0)
     offsets = offsets.reshape(-1, len(LEVELS))
-    # A model that saw no error at all knows less than the draft does.
+    # A model that saw no error at all knows less than the combination does.
     return np.where(
-        offsets.any(axis=1, keepdims=True), drafts.medians[:, None] + offsets, drafts.quantiles
+        offsets.any(axis=1, keepdims=True),
+        forecasts.medians[:, None] + offsets,
+        forecasts.quantiles,
     )

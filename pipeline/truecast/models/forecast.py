@@ -1,4 +1,7 @@
-"""What a model gives back. Arrays are by series, then step, then quantile level."""
+"""The one type of forecast, from a model to its table.
+
+Arrays are by series, then step, then quantile level.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -7,7 +10,7 @@ import numpy as np
 from propcache import cached_property
 from scipy.special import ndtri
 
-from truecast.panel import Ragged
+from truecast.core.panel import Ragged
 from truecast.prepare.transform import from_working
 from truecast.tables import LEVELS, MEDIAN
 
@@ -28,12 +31,17 @@ def spread_of(quantiles: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, kw_only=True)
 class Forecast(ABC):
+    # These are filled in on the way to the table.
+    model: str = ""
+    interval_method: str = ""
+    rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # its series in the history
+    members: dict[str, "Forecast"] = field(default_factory=dict)  # what it was combined from
     # Paths are laid out like the history, with NaN where they have no value.
     residuals: Ragged | None = None  # one step ahead, in sample
     estimates: dict[str, np.ndarray] = field(default_factory=dict)
     components: dict[str, Ragged] = field(default_factory=dict)
     # Other medians that the fit gave along the way, which the ensemble can learn from.
-    views: list[np.ndarray] = field(default_factory=list)
+    alternatives: list[np.ndarray] = field(default_factory=list)
     failures: dict[int, str] = field(default_factory=dict)  # by row
 
     @property
@@ -52,6 +60,17 @@ class Forecast(ABC):
     def spread(self) -> np.ndarray:
         """About one standard deviation, in the series' own units."""
         return spread_of(self.quantiles)
+
+    def where(self, is_kept: np.ndarray) -> "Forecast":
+        """Just the labels and the distributions, of the history's series that are kept."""
+        own = is_kept[self.rows]
+        return QuantileForecast(
+            model=self.model,
+            interval_method=self.interval_method,
+            rows=self.rows[own],
+            values=self.quantiles[own],
+            means=self.mean[own],
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

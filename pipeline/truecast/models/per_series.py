@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from truecast.calendar import Calendar
+from truecast.core.calendar import Calendar
+from truecast.core.panel import Ragged
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, QuantileForecast, mean_of
-from truecast.panel import Ragged
 from truecast.prepare.history import History
 from truecast.tables import LEVELS
 

@@ -1,15 +1,13 @@
-"""Every model by name."""
+"""Models by name: those of the catalogue, and a user's own."""
 
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from truecast.errors import InputError
-from truecast.models import fast, specialist, statistical
-from truecast.models.base import Entry, Model
-
-MODELS: dict[str, Entry] = fast.MODELS | statistical.MODELS | specialist.MODELS
+from truecast.core.errors import InputError
+from truecast.models.base import Model
+from truecast.models.catalogue import MODELS, Entry
 
 
 def entry(name: str) -> Entry:

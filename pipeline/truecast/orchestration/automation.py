@@ -6,11 +6,14 @@ import time
 import dagster as dg
 
 from truecast import ingest
-from truecast.backtest.store import recalled
-from truecast.errors import InputError
-from truecast.orchestration import ending, home
-from truecast.orchestration.launchpad import last_settings, run_config
-from truecast.settings import INPUT_FILES
+from truecast.core.errors import InputError
+from truecast.core.files import load_pickle
+from truecast.core.settings import INPUT_FILES
+from truecast.orchestration import home
+from truecast.orchestration.resource import Dagster, run_config
+from truecast.runner import ending
+from truecast.runner.lock import is_locked, locked
+from truecast.runner.request import last_settings
 
 JOB = "forecast"
 MONTHLY = "0 6 1 * *"
@@ -37,7 +40,7 @@ def on_schedule() -> dg.RunRequest | dg.SkipReason:
     job_name=JOB,
     default_status=dg.DefaultSensorStatus["RUNNING" if home.WATCH in os.environ else "STOPPED"],
 )
-def on_new_data() -> dg.RunRequest | dg.SkipReason:
+def on_new_data(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
     """Repeats the last run once a new or changed file has finished arriving at its source."""
     warehouse = home.served_warehouse()
     if not (settings := last_settings(warehouse)):
@@ -49,10 +52,10 @@ def on_new_data() -> dg.RunRequest | dg.SkipReason:
         changed = max(status.st_ctime for file in files for status in (file.stat(), file.lstat()))
     except (InputError, FileNotFoundError) as error:
         return dg.SkipReason(str(error))
-    if warehouse.is_locked:
+    if is_locked(warehouse, Dagster(context.instance).has_ended):
         return dg.SkipReason("A run is under way.")
     # Only publishing settles a delivery. If its run fails, the run key keeps it from repeating.
-    if (read_at := recalled(warehouse.read_at)) and changed <= read_at.timestamp():
+    if (read_at := load_pickle(warehouse.read_at)) and changed <= read_at.timestamp():
         return dg.SkipReason(f"{settings['file']} has not changed since it was published.")
     if time.time() - changed < QUIET_SECONDS:
         return dg.SkipReason(f"{settings['file']} may still be arriving.")
@@ -65,6 +68,6 @@ def on_crash(context: dg.RunFailureSensorContext) -> None:
     warehouse = home.served_warehouse()
     unfinished = warehouse.unfinished_run
     if unfinished and unfinished.run_id == context.dagster_run.run_id:
-        with warehouse.locked():
+        with locked(warehouse, unfinished.run_id, Dagster(context.instance).has_ended):
             if killed := ending.settle_killed_run(warehouse):
                 ending.show_in_sql(warehouse, killed)

@@ -1,7 +1,9 @@
-"""Running the job from the command line, with its history where the UI finds it."""
+"""Running the job in this process, with its history where the UI finds it."""
 
 import logging
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import dagster as dg
 from dagster._core import remote_origin as origins
@@ -9,11 +11,11 @@ from dagster._core.definitions.job_base import InMemoryJob
 from dagster._core.execution.api import execute_run
 from filelock import FileLock
 
+from truecast.core.settings import Settings, anchored
 from truecast.orchestration import home
 from truecast.orchestration.automation import JOB
 from truecast.orchestration.definitions import definitions
-from truecast.orchestration.launchpad import run_config
-from truecast.settings import Settings, anchored
+from truecast.orchestration.resource import run_config
 from truecast.warehouse.folder import Warehouse
 
 # Where the UI has the same job. It lists and re-executes only runs that say so, which those of
@@ -48,7 +50,17 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
             raise error.user_exception from None
 
 
-def _instance(warehouse: Warehouse) -> dg.DagsterInstance:
+@contextmanager
+def _instance(warehouse: Warehouse) -> Iterator[dg.DagsterInstance]:
+    """The process gets its own `DAGSTER_HOME` back, as it may be a user's."""
+    before = os.environ.get("DAGSTER_HOME")
     home.move_into(warehouse)
-    with FileLock(warehouse.dagster / "lock"):  # two first runs would both create its tables
-        return dg.DagsterInstance.get()
+    try:
+        # Two first runs would both create its tables.
+        with FileLock(warehouse.dagster / "lock"):
+            instance = dg.DagsterInstance.get()
+        with instance:
+            yield instance
+    finally:
+        del os.environ["DAGSTER_HOME"]
+        os.environ.update({"DAGSTER_HOME": before} if before else {})

@@ -4,11 +4,10 @@ import hashlib
 import os
 from pathlib import Path
 
-from truecast.backtest.store import atomically
-from truecast.errors import InputError
-from truecast.settings.running import DEFAULT_WAREHOUSE
-from truecast.user_cache import writable_cache
-from truecast.warehouse.files import replacing
+from truecast.core.errors import InputError
+from truecast.core.files import atomically, replacing
+from truecast.core.settings.running import DEFAULT_WAREHOUSE
+from truecast.core.user_cache import writable_cache
 from truecast.warehouse.folder import Warehouse
 
 WORKSPACE = Path(__file__).with_name("workspace.yaml")

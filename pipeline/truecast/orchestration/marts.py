@@ -1,13 +1,15 @@
-"""The assets from the shards' results to the published warehouse: dbt's models, and the swap."""
+"""The assets from the shards' results to the report: dbt's models, and publishing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
 
-from truecast.orchestration import reporting, stages
-from truecast.orchestration.assets import CurrentRun, panel, shard_results, with_optional_checks
+from truecast.orchestration.assets import CurrentRun, Results, panel, shard_results
+from truecast.report.previews import previews
+from truecast.runner import stages
+from truecast.runner.run import Run
 from truecast.warehouse import dbt, publishing
 
 _NODE = "dagster_dbt/unique_id"
@@ -33,64 +35,70 @@ class _Translator(DagsterDbtTranslator):
         )
     ),
 )
-def dbt_build(context: dg.AssetExecutionContext, run: CurrentRun) -> Iterator[Any]:
-    """A build is always whole, so every model is made, whichever were asked for."""
-    with run.stage("Building the marts"):
-        nodes = stages.build(run)
-        yield from _events(context, nodes, _facts(run))
-        publishing.require_sound(nodes)
-
-
-def _facts(run: CurrentRun) -> dict[str, stages.Facts]:
-    counts = run.build.row_counts()
-    facts: dict[str, stages.Facts] = {mart: {"dagster/row_count": counts[mart]} for mart in counts}
-    for mart, chart in reporting.charts(run).items():
-        facts[mart]["chart"] = chart
-    return facts
-
-
-def _events(
-    context: dg.AssetExecutionContext, nodes: list[dbt.NodeResult], facts: dict[str, stages.Facts]
-) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
-    asked = context.selected_asset_keys | context.selected_asset_check_keys
-    models, tests = (
-        {spec.metadata[_NODE]: spec for spec in specs if spec.key in asked}
-        for specs in (context.assets_def.specs, context.assets_def.check_specs)
+def dbt_build(context: dg.AssetExecutionContext, run: CurrentRun) -> Results:
+    asked, every = (
+        context.selected_asset_keys | context.selected_asset_check_keys,
+        context.assets_def,
     )
+    specs = {s.metadata[_NODE]: s for s in (*every.specs, *every.check_specs) if s.key in asked}
+    selection = [node.split(".")[2] for node in specs] if every.is_subset else None
+    nodes = stages.build(run, selection)
+    facts = _facts(run)
     for node in nodes:
-        if (model := models.get(node.unique_id)) and node.ok:
+        spec = specs.get(node.unique_id)
+        if isinstance(spec, dg.AssetSpec) and node.ok:
             metadata = {"seconds": round(node.seconds, 2), **facts.get(node.name, {})}
-            yield dg.MaterializeResult(asset_key=model.key, metadata=metadata)
-        elif (test := tests.get(node.unique_id)) and node.status != "skipped":
+            yield dg.MaterializeResult(asset_key=spec.key, metadata=metadata)
+        elif isinstance(spec, dg.AssetCheckSpec) and node.status != "skipped":
             yield dg.AssetCheckResult(
-                asset_key=test.asset_key,
-                check_name=test.name,
+                asset_key=spec.asset_key,
+                check_name=spec.name,
                 passed=node.ok,
                 metadata={"failures": node.failures or 0},
             )
+    with run.stage("Building the marts"):
+        publishing.require_sound(nodes)
 
 
-@with_optional_checks
-@dg.asset(
-    group_name="publish",
-    deps=dbt_build.keys,
-    kinds={"duckdb"},
-    check_specs=[
-        dg.AssetCheckSpec(
-            "no_drift",
-            asset="warehouse",
-            description="Past forecasts fare as their backtests promised, within chance.",
-        )
-    ],
+def _facts(run: Run) -> dict[str, stages.Facts]:
+    counts = run.build.row_counts()
+    facts: dict[str, stages.Facts] = {mart: {"dagster/row_count": counts[mart]} for mart in counts}
+    try:
+        for mart, image in previews(run.build).items():
+            facts[mart]["chart"] = dg.MetadataValue.md(image)
+    except Exception as error:  # as when dbt has failed, or has built only a selection
+        run.log.debug(f"The assets get no charts: {error!r}")
+    return facts
+
+
+_NO_DRIFT = dg.AssetCheckSpec(
+    "no_drift",
+    asset="warehouse",
+    description="Past forecasts fare as their backtests promised, within chance.",
 )
-def warehouse(run: CurrentRun) -> Iterator[dg.MaterializeResult]:
+
+
+@dg.multi_asset(
+    specs=[dg.AssetSpec("warehouse", deps=dbt_build.keys, group_name="publish", kinds={"duckdb"})],
+    check_specs=[_NO_DRIFT],
+    can_subset=True,
+)
+def warehouse(context: dg.AssetExecutionContext, run: CurrentRun) -> Results:
     """The published truecast.duckdb."""
-    with run.stage("Publishing"):
+    if context.selected_asset_keys:
         facts, drift = stages.publish(run)
-    drifting = [row for row in drift if row["is_drifting"]]
-    no_drift = dg.AssetCheckResult(
-        passed=not drifting,
-        severity=dg.AssetCheckSeverity.WARN,
-        description=" ".join(row["message"] for row in drifting) or None,
-    )
-    yield dg.MaterializeResult(metadata=facts, check_results=[no_drift] if drift else [])
+        yield dg.MaterializeResult(metadata=facts)
+    else:
+        drift = published.drift() if (published := run.warehouse.published) else []
+    if drift and context.selected_asset_check_keys:
+        messages = " ".join(row["message"] for row in drift if row["is_drifting"])
+        yield dg.AssetCheckResult(
+            passed=not messages, severity=dg.AssetCheckSeverity.WARN, description=messages or None
+        )
+
+
+@dg.asset(group_name="publish", deps=[warehouse], kinds={"html"}, output_required=False)
+def report(run: CurrentRun) -> Results:
+    """The published results as one self-contained page."""
+    if facts := stages.report(run):
+        yield dg.MaterializeResult(metadata=facts)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from truecast.kernels import kernel
-from truecast.panel import Ragged
+from truecast.core.kernels import kernel
+from truecast.core.panel import Ragged
 from truecast.prepare.events import Effect
 from truecast.prepare.history import History
 from truecast.prepare.seasonality import centred_average, repeated
@@ -13,14 +13,12 @@ from truecast.prepare.transform import from_working, to_working
 
 BENDS = (0.25, 0.5, 0.75)  # quantiles at which the response to a covariate may change slope
 POINTS_TO_BEND = 300
-SCEPTICISM = 8.0  # the squared t at which a coefficient keeps half of its size
+PENALTY = 8.0  # the squared t at which a coefficient keeps half of its size
 
 
 def net_of_covariates(history: History) -> History:
     """Each series less what its known covariates explain, which its effect then adds back."""
     known, y, horizon = history.panel.known, history.y, history.horizon
-    if not known:
-        return history
     is_log = history.is_log
     working = to_working(y.values, y.spread(is_log))
     ahead = np.zeros((len(history), horizon))
@@ -73,7 +71,7 @@ def _explain(y: np.ndarray, terms: np.ndarray, cycle: int) -> np.ndarray:
     memory = np.clip(residuals[1:] @ residuals[:-1] / (residuals @ residuals), 0, 0.8)
     noise *= (1 + memory) / (1 - memory)
     for _ in range(5):  # each term gets the penalty that its own evidence earns
-        penalties = SCEPTICISM * noise / (fitted**2 + noise * np.diag(inverse))
+        penalties = PENALTY * noise / (fitted**2 + noise * np.diag(inverse))
         inverse = np.linalg.inv(x @ x.T + np.diag(penalties))
         fitted = inverse @ x @ target
     return fitted / sizes[varies] @ terms[varies]

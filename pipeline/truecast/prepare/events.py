@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truecast.panel import Panel, Ragged
+from truecast.core.panel import Panel, Ragged
 
 PREFIX = "event:"  # of the known covariates that mark an event's dates
 

@@ -5,8 +5,8 @@ The seasonal pattern is taken out first and put back last, so that smoothing can
 
 import numpy as np
 
-from truecast.kernels import factorise, kernel, solve
-from truecast.panel import Ragged
+from truecast.core.kernels import factorise, kernel, solve
+from truecast.core.panel import Ragged
 from truecast.prepare.seasonality import repeated, seasonal_pattern
 
 SIGMA = 2.0

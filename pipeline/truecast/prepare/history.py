@@ -7,14 +7,14 @@ from pkgutil import resolve_name
 import numpy as np
 from propcache import cached_property  # before Python 3.12, functools' makes threads queue
 
-from truecast.calendar import Calendar
-from truecast.panel import Panel, Ragged
+from truecast.core.calendar import Calendar
+from truecast.core.panel import Panel, Ragged
+from truecast.core.settings import ForecastSettings
 from truecast.prepare import profile
 from truecast.prepare.events import Effect, is_event, smooth_events
-from truecast.prepare.spikes import smooth_spikes
+from truecast.prepare.outliers import smooth_spikes
 from truecast.prepare.stationarity import Stationarity
 from truecast.prepare.transform import prefers_log, to_working
-from truecast.settings import ForecastSettings
 
 _GAP_FILLERS = {
     "ridge": "truecast.prepare.gaps:fill_gaps",
@@ -59,18 +59,18 @@ class History:
         return self.panel.calendar.season
 
     @cached_property
-    def calm(self) -> Ragged:
+    def cleaned(self) -> Ragged:
         """`y` without its one-off spikes."""
         return smooth_spikes(self.y, self.season)
 
     @cached_property
     def is_log(self) -> np.ndarray:
-        return prefers_log(self.calm) & (self.lowest > 0)
+        return prefers_log(self.cleaned) & (self.lowest > 0)
 
     @cached_property
     def working(self) -> Ragged:
-        """`calm` on the scale that the log check chose."""
-        return self.y.with_values(to_working(self.calm.values, self.y.spread(self.is_log)))
+        """`cleaned` on the scale that the log check chose."""
+        return self.y.with_values(to_working(self.cleaned.values, self.y.spread(self.is_log)))
 
     @cached_property
     def stationarity(self) -> Stationarity:

@@ -3,7 +3,7 @@
 import numpy as np
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
-from truecast.panel import Ragged
+from truecast.core.panel import Ragged
 
 MOST_HARMONICS = 6
 # The level's share of the variance, of which the likeliest is taken. The rest is noise.

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from truecast.calendar import Calendar
-from truecast.kernels import kernel
-from truecast.panel import Panel, Ragged
+from truecast.core.calendar import Calendar
+from truecast.core.kernels import kernel
+from truecast.core.panel import Panel, Ragged
 
 # Syntetos and Boylan's bounds on the mean interval between sales, and on their squared variation.
 SPARSE_INTERVAL, ERRATIC_VARIATION = 1.32, 0.49

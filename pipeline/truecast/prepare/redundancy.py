@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from truecast.panel import Panel, Ragged
+from truecast.core.panel import Panel, Ragged
 from truecast.prepare.events import is_event
 
 SERIES_CHECKED = 2000

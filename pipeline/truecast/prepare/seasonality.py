@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.kernels import fit_line, kernel
+from truecast.core.kernels import fit_line, kernel
 
 
 @kernel

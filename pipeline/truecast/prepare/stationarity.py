@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from truecast.kernels import dot, factorise, fit_line, kernel
-from truecast.panel import Ragged
+from truecast.core.kernels import dot, factorise, fit_line, kernel
+from truecast.core.panel import Ragged
 from truecast.prepare.seasonality import seasonal_pattern
 
 SIGNIFICANCE = 0.05

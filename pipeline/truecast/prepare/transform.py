@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from truecast.kernels import kernel
-from truecast.panel import Ragged
+from truecast.core.kernels import kernel
+from truecast.core.panel import Ragged
 
 SHORTEST = 5
 

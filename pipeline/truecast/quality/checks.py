@@ -1,10 +1,10 @@
-"""The built-in checks. Each is a ceiling on one column of a table of the profile."""
+"""The built-in checks, each on a table of the profile."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Leeway:
+class Tolerance:
     """What chance alone does to a score in a large panel."""
 
     power: float = 1  # how fast its largest value grows with the number of series
@@ -20,30 +20,27 @@ class Check:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ceiling(Check):
-    table: str = "findings"
-    column: str
-    setting: str | None = None  # the ceiling is 0 without one
-    leeway: Leeway | None = None
-    problem: str = ""  # a finding of the reading brings its own words
+class Threshold(Check):
+    table: str
+    column: str = ""  # the score to hold under the threshold, unless it has its own expectation
+    setting: str | None = None  # the threshold is 0 without one
+    tolerance: Tolerance | None = None
+    problem: str
     shows: tuple[str, ...] = ()  # the columns of an example, after the id
     since: str | None = None  # the column that dates the problem, so that a new one can be told
 
 
 SCHEMA = Check("schema", "The file holds dated numeric series.", blocking=True)
 SAME_DATA_SET = Check("same_data_set", "The file holds the warehouse's data set.", blocking=True)
-CEILINGS = (
-    Ceiling("unreadable_values", "Every value can be read.", True, column="unreadable_values"),
-    Ceiling(
-        "conflicting_duplicates",
-        "No series has two values for one date.",
-        True,
-        column="conflicting_duplicates",
-    ),
-    Ceiling("repeated_rows", "No row appears twice.", column="repeated_rows"),
-    Ceiling("stray_dates", "No date lies far from all others.", column="stray_dates"),
-    Ceiling("skipped_rows", "No row of data was left out.", column="skipped_rows"),
-    Ceiling(
+ON_READING = (
+    Check("unreadable_values", "Every value can be read.", blocking=True),
+    Check("conflicting_duplicates", "No series has two values for one date.", blocking=True),
+    Check("repeated_rows", "No row appears twice."),
+    Check("stray_dates", "No date lies far from all others."),
+    Check("skipped_rows", "No row of data was left out."),
+)
+THRESHOLDS = (
+    Threshold(
         "latest_date",
         "The data reaches as far as what is published.",
         True,
@@ -54,7 +51,7 @@ CEILINGS = (
         "it all the same, run once with --accept-loss",
         since="last_ds",
     ),
-    Ceiling(
+    Threshold(
         "lost_values",
         "The file still holds the values that are published.",
         True,
@@ -66,76 +63,75 @@ CEILINGS = (
         "To publish it all the same, run once with --accept-loss",
         since="lost_share",
     ),
-    Ceiling(
+    Threshold(
         "gaps",
         "Few dates lack a value.",
         table="series",
         column="gap_share",
         setting="max_gap_share",
-        leeway=Leeway(power=0.5),
+        tolerance=Tolerance(power=0.5),
         problem="Many dates lack a value in {series}. They are filled for fitting, so the "
         "forecasts rest on less than it seems. Check that the export is complete",
         shows=("gaps", "length"),
     ),
-    Ceiling(
+    Threshold(
         "freshness",
         "The data reaches close to today.",
         table="file",
-        column="age_days",
         setting="max_age_days",
         problem="The data is stale: its latest period, {last_ds}, ended {age_days} days ago. "
         "Check the job that writes the file",
         since="last_ds",
     ),
-    Ceiling(
+    Threshold(
         "stalled_series",
         "No series has lately fallen behind the others.",
         table="series",
         column="periods_behind",
         setting="max_periods_behind",
-        leeway=Leeway(is_churn=True),
+        tolerance=Tolerance(is_churn=True),
         problem="The latest periods are missing from {series}. Check whether they were "
         "discontinued or their feed has stopped",
         shows=("last_ds", "periods_behind"),
         since="last_ds",
     ),
-    Ceiling(
+    Threshold(
         "stuck_values",
         "No series that used to vary repeats one value.",
         table="series",
         column="stuck_run",
         setting="max_stuck_run",
-        leeway=Leeway(power=0.3, by_fading=True),
+        tolerance=Tolerance(power=0.3, by_fading=True),
         problem="One value repeats, as a frozen feed's would, in {series}. Repair the feed "
         "and blank what it did not measure",
         shows=("stuck_ds", "stuck_y", "stuck_run"),
         since="stuck_ds",
     ),
-    Ceiling(
+    Threshold(
         "outliers",
         "No value lies far beyond the rest of its series.",
         table="series",
         column="outlier_ratio",
         setting="max_outlier_ratio",
-        leeway=Leeway(),
+        tolerance=Tolerance(),
         problem="A value lies far beyond all others in {series}. Correct or blank it if it is "
         "a mistake",
         shows=("outlier_ds", "outlier_y", "outlier_ratio"),
         since="outlier_ds",
     ),
-    Ceiling(
+    Threshold(
         "level_shift",
         "No series has lately collapsed or jumped as never before.",
         table="series",
         column="shift_factor",
         setting="max_level_shift",
-        leeway=Leeway(by_fading=True),
+        tolerance=Tolerance(by_fading=True),
         problem="The level has collapsed or jumped as never before in {series}. Check for an "
         "incomplete period or a change of units",
         shows=("shift_ds", "shift_y", "shift_factor"),
         since="shift_ds",
     ),
-    Ceiling(
+    Threshold(
         "total_shift",
         "The total of the series has not lately collapsed or jumped as never before.",
         table="file",
@@ -145,16 +141,15 @@ CEILINGS = (
         "a step unlike any before. Check for an incomplete period or a change of units",
         since="total_ds",
     ),
-    Ceiling(
+    Threshold(
         "vanished_series",
         "Every series of the previous run is still there.",
         table="previous",
-        column="vanished",
         problem="Gone since the previous run, and so without a forecast: {series}. Check "
         "for a filter or a renamed id in the export",
         shows=("last_ds",),
     ),
-    Ceiling(
+    Threshold(
         "rewritten_history",
         "Past values are as the previous run read them.",
         table="previous",
@@ -164,7 +159,7 @@ CEILINGS = (
         shows=("rewritten_ds", "was", "now", "rewritten"),
         since="now",
     ),
-    Ceiling(
+    Threshold(
         "unit_change",
         "Past values are on the scale of the previous run.",
         table="previous",
@@ -175,11 +170,10 @@ CEILINGS = (
         shows=("rescaled_by",),
         since="unit_change",
     ),
-    Ceiling(
+    Threshold(
         "volume_change",
         "The file holds about as many values as in the previous run.",
         table="volume",
-        column="volume_change",
         setting="max_volume_change",
         problem="The file holds {values_now} values, where the previous run had {values_before}. "
         "Check for a cut-off or differently filtered export",
@@ -191,4 +185,4 @@ OWN = (
     Check("own_expectations", "Your own expectations hold."),
     Check("own_blocking_expectations", "Your own blocking expectations hold.", blocking=True),
 )
-CHECKS: tuple[Check, ...] = (SCHEMA, SAME_DATA_SET, *CEILINGS, *OWN)
+CHECKS: tuple[Check, ...] = (SCHEMA, SAME_DATA_SET, *ON_READING, *THRESHOLDS, *OWN)

@@ -3,14 +3,22 @@
 from dataclasses import replace
 from datetime import datetime
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel
+from truecast.core.settings import QualitySettings
 from truecast.ingest.reading import BLOCKING, Reading
-from truecast.panel import Panel
-from truecast.quality.checks import CEILINGS, CHECKS, OWN, SAME_DATA_SET, SCHEMA, Check
+from truecast.quality.checks import (
+    CHECKS,
+    ON_READING,
+    OWN,
+    SAME_DATA_SET,
+    SCHEMA,
+    THRESHOLDS,
+    Check,
+)
 from truecast.quality.identity import mismatch
 from truecast.quality.profiling.profile import Profile
 from truecast.quality.records import EXAMPLES, CheckResult, fingerprint_of
-from truecast.settings import QualitySettings
 
 
 def check(
@@ -26,13 +34,13 @@ def check(
     `are_sums` says that each value was added up from rows.
     """
     # These import Great Expectations, which takes seconds.
-    from truecast.quality.ceilings import ceiling_results
+    from truecast.quality.built_in import reading_result, threshold_results
     from truecast.quality.own import own_results
 
     _refuse_unknown_checks(settings)
     profile = Profile(reading, previous, settings, watched_since, are_sums)
-    wanted = [ceiling for ceiling in CEILINGS if ceiling.name not in settings.skip_checks]
-    results = ceiling_results(profile, [c for c in wanted if c.table == "findings"])
+    wanted = [each for each in THRESHOLDS if each.name not in settings.skip_checks]
+    results = [reading_result(c, reading) for c in ON_READING if c.name not in settings.skip_checks]
     is_blocked = any(result.stops_run for result in results)
     if len(reading.panel):
         results.append(_result(SCHEMA, None))
@@ -41,15 +49,13 @@ def check(
     elif not is_blocked:
         results.append(_result(SCHEMA, "No series has a value that can be read."))
     if not any(result.stops_run for result in results):
-        losses = ceiling_results(profile, [c for c in wanted if c.table == "losses"])
+        losses = threshold_results(profile, [c for c in wanted if c.table == "losses"])
         results += [replace(result, blocking=not settings.accept_loss) for result in losses]
     # On series that were misread, cut off or another data set's, the rest would raise false alarms.
     if cause := next((result.name for result in results if result.stops_run), None):
         return _completed(results, f"{cause} stopped the run first")
 
-    results += ceiling_results(
-        profile, [c for c in wanted if c.table not in ("findings", "losses")]
-    )
+    results += threshold_results(profile, [c for c in wanted if c.table != "losses"])
     own = own_results(profile)
     results += [_sum_up(check, own) for check in OWN if check.blocking in {r.blocking for r in own}]
     results = [
@@ -82,7 +88,7 @@ def _completed(results: list[CheckResult], reason: str) -> list[CheckResult]:
 
 
 def _refuse_unknown_checks(settings: QualitySettings) -> None:
-    known = [ceiling.name for ceiling in CEILINGS if ceiling.name not in BLOCKING]
+    known = [each.name for each in (*ON_READING, *THRESHOLDS) if each.name not in BLOCKING]
     for name in settings.skip_checks + settings.blocking_checks:
         if name not in known:
             raise InputError(

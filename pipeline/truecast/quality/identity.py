@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from truecast.panel import Panel
+from truecast.core.panel import Panel
 
 ENOUGH = 0.2  # series come and go, and histories get restated, so the bar is low
 SAMPLE = 200

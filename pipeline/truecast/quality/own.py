@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.quality.checks import CHECKS
 from truecast.quality.profiling.profile import Profile
 from truecast.quality.records import CheckResult, fingerprint_of

@@ -10,7 +10,7 @@ from great_expectations.data_context.types import base as config
 from great_expectations.expectations.expectation import Expectation
 from great_expectations.expectations.registry import get_expectation_impl
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.quality.records import EXAMPLES
 
 Spec = dict[str, Any]  # an expectation's `type`, and its arguments
@@ -62,7 +62,9 @@ def _date_bounds(spec: Spec, frame: pd.DataFrame) -> Spec:
     if not pd.api.types.is_datetime64_any_dtype(column):
         return {}
     bounds = spec.keys() & {"min_value", "max_value"}
-    return {key: pd.Timestamp(str(spec[key]), tz=column.dt.tz).to_pydatetime() for key in bounds}
+    return {
+        key: pd.Timestamp(str(spec[key]), tz=column.dt.tz).to_pydatetime(False) for key in bounds
+    }
 
 
 def _name_of(result: ExpectationValidationResult) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
+from truecast.core.wording import counted, percent
 from truecast.report.scores import Scores, Tier
-from truecast.report.wording import Period, percent
+from truecast.report.wording import Period
 from truecast.warehouse.results import Results
-from truecast.wording import counted
 
 Severity = Literal["error", "warning", "note"]
 _FAULTS = {

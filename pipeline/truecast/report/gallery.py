@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from truecast.report.charts import series
-from truecast.report.charts.chart import Chart
-from truecast.report.charts.series import Columns
+from truecast.charts import series
+from truecast.charts.chart import Chart
+from truecast.charts.series import Columns, periods_shown
 from truecast.warehouse.results import Results, Row, column
 
 MOST_SERIES = 400
@@ -41,11 +41,6 @@ _FORECAST = """
 class Card:
     series: Row
     chart: Chart
-
-
-def periods_shown(horizon: int) -> int:
-    """How much history goes before a forecast."""
-    return max(3 * horizon, 36)
 
 
 def cards(results: Results, run: Row, most: int = MOST_SERIES) -> list[Card]:

@@ -1,19 +1,19 @@
-"""The report, the page of one series, and charts as pictures of their own."""
+"""The report, and the page of one series."""
 
 from functools import cache
 from pathlib import PurePath
 
 import jinja2
 
-from truecast.fallbacks import FALLBACK
+from truecast.charts.picture import TEMPLATES
+from truecast.core.fallbacks import FALLBACK
+from truecast.core.files import replacing
+from truecast.core.wording import amount, counted, number, percent
 from truecast.report import attention, decisions, gallery, wording
-from truecast.report.charts.chart import Chart
-from truecast.report.dossier import Dossier
 from truecast.report.scores import Scores
-from truecast.warehouse.files import replacing
+from truecast.report.series_details import SeriesDetails
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
-from truecast.wording import counted
 
 _MOST_CONTESTS = 60  # the overall rows come first
 _ALERTS = """
@@ -57,13 +57,8 @@ def publish_report(warehouse: Warehouse) -> None:
         draft.write_text(report(Results(connection)), encoding="utf-8")
 
 
-def series_page(dossier: Dossier) -> str:
-    return _page("series.html", dossier.results, dossier=dossier)
-
-
-def picture(charts: list[Chart], width: int = 640) -> str:
-    """An SVG file with the charts one under another."""
-    return _templates().get_template("picture.svg").render(charts=charts, width=width)
+def series_page(details: SeriesDetails) -> str:
+    return _page("series.html", details.results, details=details)
 
 
 def _page(template: str, results: Results, **context: object) -> str:
@@ -76,14 +71,9 @@ def _page(template: str, results: Results, **context: object) -> str:
 
 @cache
 def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    filters = wording.number, wording.percent, wording.amount, wording.tier_name, counted
+    loader = jinja2.ChoiceLoader(list(map(jinja2.PackageLoader, (__package__, "truecast.charts"))))
+    environment = TEMPLATES.overlay(loader=loader)
+    filters = number, percent, amount, wording.tier_name, counted
     environment.filters |= {function.__name__: function for function in filters}
     environment.globals["fallback"] = FALLBACK
     return environment

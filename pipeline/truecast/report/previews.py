@@ -4,15 +4,22 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import replace
 
-from truecast.report import gallery, pages
-from truecast.report.charts.chart import Chart
+from truecast.charts.chart import Chart
+from truecast.charts.picture import Picture
+from truecast.report import gallery
 from truecast.report.scores import Scores, Tier
+from truecast.warehouse.build import Build, connect
 from truecast.warehouse.results import Results
 
 _LARGEST = 3
 
 
-def previews(results: Results) -> dict[str, str]:
+def previews(build: Build) -> dict[str, str]:
+    with connect(build.database, read_only=True) as connection:
+        return _previews(Results(connection))
+
+
+def _previews(results: Results) -> dict[str, str]:
     assert results.run
     scores = Scores.of(results)
     overall, ranks = scores.overall, scores.overall.ranks_chart()
@@ -37,5 +44,5 @@ def _of_tier(tier: Tier, chart: Chart | None) -> Chart | None:
 
 
 def _image(charts: list[Chart]) -> str:
-    encoded = b64encode(pages.picture(charts).encode()).decode()
+    encoded = b64encode(Picture(charts).svg.encode()).decode()
     return f"![Chart](data:image/svg+xml;base64,{encoded})"

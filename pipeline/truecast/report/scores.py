@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from truecast.report.charts import accuracy, calibration
-from truecast.report.charts.chart import Chart
+from truecast.charts.chart import Chart
+from truecast.report import accuracy_charts, calibration_charts
 from truecast.report.wording import Period, tier_name
 from truecast.warehouse.results import Results, Row
 
@@ -68,7 +68,7 @@ class Tier:
         return self.results.first("from live_accuracy where tier = ?", self.tier)
 
     def reliability_chart(self) -> Chart | None:
-        return calibration.reliability(self.levels) if self.levels else None
+        return calibration_charts.reliability(self.levels) if self.levels else None
 
     def sharpness_chart(self) -> Chart | None:
         if not self.levels:
@@ -76,30 +76,32 @@ class Tier:
         naive = self._rows("reliability", "is_naive", "level")
         # In a large panel it has only a sample's rows, whose widths cannot be compared.
         alike = [row for row in naive if row.scored == self.levels[0].scored]
-        return calibration.sharpness(self.levels, alike)
+        return calibration_charts.sharpness(self.levels, alike)
 
     def pit_chart(self) -> Chart | None:
         bins = self._rows("pit_histogram", "marts.is_published", "pit_low")
-        return calibration.pit_histogram(bins) if bins else None
+        return calibration_charts.pit_histogram(bins) if bins else None
 
     def ranks_chart(self) -> Chart | None:
         models = self._rows("model_ranks", "series > 1", "mean_rank, name")
-        return accuracy.mean_ranks(models) if len(models) > 1 else None
+        return accuracy_charts.mean_ranks(models) if len(models) > 1 else None
 
     def error_chart(self) -> Chart | None:
         published = self._rows("accuracy_by_step", "is_published", "step")
         naive = self._rows("accuracy_by_step", "is_naive", "step")
-        return accuracy.error_by_step(published, naive, self._noun) if published else None
+        return accuracy_charts.error_by_step(published, naive, self._noun) if published else None
 
     def coverage_chart(self) -> Chart | None:
         steps = self._rows("reliability_by_step", "marts.is_published and level = 80", "step")
-        return calibration.coverage_by_step(steps, self._noun) if steps else None
+        return calibration_charts.coverage_by_step(steps, self._noun) if steps else None
 
     def live_charts(self) -> list[Chart]:
         query = "select ds as date, * from live_accuracy_by_date where tier = ?"
         days = self.results.rows(f"{query} order by ds desc limit 2000", self.tier)[::-1]
         titles = {"mase": "Error (MASE)", "coverage_80": "Actuals inside the 80% interval"}
-        return [accuracy.live_against_promised(days, *item) for item in titles.items() if days]
+        return [
+            accuracy_charts.live_against_promised(days, *item) for item in titles.items() if days
+        ]
 
     @property
     def _noun(self) -> str:

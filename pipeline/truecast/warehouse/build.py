@@ -48,6 +48,16 @@ class Build:
         with connect(self.database, read_only=True) as connection:
             return connection.sql(query).to_arrow_table().to_pylist()
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether dbt has made every table, after which the file has no views of its sources."""
+        return self.database.exists() and not self.rows(
+            "from duckdb_schemas() where schema_name = 'results'"
+        )
+
+    def drift(self) -> list[dict[str, Any]]:
+        return self.rows("from drift order by all")
+
     def row_counts(self) -> dict[str, int]:
         query = "select table_name, estimated_size from duckdb_tables() where schema_name = 'main'"
         return {row["table_name"]: row["estimated_size"] for row in self.rows(query)}

@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from truecast.user_cache import cache_folder, writable_cache
+from truecast.core.user_cache import cache_folder, writable_cache
 from truecast.warehouse.limits import build_limits
 from truecast.warehouse.load import CONFIG, unload
 
@@ -49,28 +49,33 @@ def manifest_path() -> Path:
     return folder / "manifest.json"
 
 
-def build(database: Path, *, unit_tests: bool = False) -> list[NodeResult]:
-    """`dbt build` in a loaded `truecast.duckdb`, which then stands alone if all is ok."""
+def build(
+    database: Path, selection: list[str] | None = None, *, unit_tests: bool = False
+) -> list[NodeResult]:
+    """`dbt build` in a loaded `truecast.duckdb`, which then stands alone if it is whole and ok.
+
+    A `selection` names models and tests. The file is new, so the models that they read come too.
+    """
     from dbt.contracts.graph.manifest import Manifest
 
-    manifest = Manifest.from_msgpack(
-        manifest_path().with_name("partial_parse.msgpack").read_bytes()
-    )
+    # dbt takes a manifest from an earlier parse, but has no public way to load one from disk.
+    parsed = manifest_path().with_name("partial_parse.msgpack")
+    manifest = Manifest.from_msgpack(parsed.read_bytes())
     manifest.build_flat_graph()
     command = ["build", "--no-write-json", "--no-populate-cache", "--vars", _variables(database)]
     if not unit_tests:
         command += ["--exclude-resource-type", "unit_test"]
+    if selection is not None:
+        command += ["--indirect-selection=empty", "--select", *(f"+{name}" for name in selection)]
     with TemporaryDirectory(dir=database.parent) as target:
         results = [_node_result(result) for result in _invoke(command, Path(target), manifest)]
-    if all(result.ok for result in results):
+    if selection is None and all(result.ok for result in results):
         unload(database)
     return results
 
 
 def _project_version() -> str:
-    digest = hashlib.sha256(
-        f"{metadata.version('dbt-core')} {metadata.version('dbt-duckdb')}".encode()
-    )
+    digest = hashlib.sha256(repr([*map(metadata.version, ("dbt-core", "dbt-duckdb"))]).encode())
     files = list(PROJECT.glob("*.yml"))
     for folder in ("macros", "models", "tests"):
         files += (PROJECT / folder).rglob("*.*")

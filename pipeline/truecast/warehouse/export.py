@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 import pyarrow as pa
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import quoted
 from truecast.warehouse.results import Results, column
-from truecast.wording import quoted
 
 _LEADING = ("unique_id", "ds")
 

@@ -1,17 +1,14 @@
-"""The layout of a warehouse folder, its format version and its lock."""
+"""The layout of a warehouse folder, and its format version."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
-from filelock import FileLock, Timeout
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.files import replacing
 from truecast.warehouse.build import DATABASE, Build, connect
-from truecast.warehouse.files import replacing
 from truecast.warehouse.record import FORMAT_VERSION, Record, RunRow
 
 
@@ -27,8 +24,10 @@ class Warehouse:
         self.cache = self.root / "cache"  # what the engine can use again next time
         self.state = self.root / "state"  # the lock, and how far the latest run got
         self.unfinished = self.state / "unfinished"  # the id of a run that has yet to end
+        self.reservation = self.state / "reservation"  # of a run that is between two steps
         self.progress = self.state / "progress"
         self.read_at = self.state / "read_at"  # when the published results' input was read
+        self.inputs = self.root / "inputs"  # the frames that Python gave, as files
         self.dagster = self.root / "dagster"
         self._format = self.root / "format_version"
 
@@ -81,29 +80,6 @@ class Warehouse:
                     f"A warehouse needs symlinks, and {self.root} cannot hold one "
                     f"({error.strerror}), as on FAT drives and some network shares. {advice}"
                 ) from None
-
-    @contextmanager
-    def locked(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Be the only writer. The system frees the lock of a process that dies."""
-        self.state.mkdir(exist_ok=True)
-        lock = FileLock(self.state / "lock", thread_local=False)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            on_wait()
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
-
-    @property
-    def is_locked(self) -> bool:
-        try:
-            with FileLock(self.state / "lock", blocking=False):
-                return False
-        except Timeout:
-            return True
 
     def build(self, run_id: str) -> Build:
         return Build(self.builds / run_id)

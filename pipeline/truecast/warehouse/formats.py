@@ -13,7 +13,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.warehouse.export import Export
 
 SHEET_ROWS = 1_048_576

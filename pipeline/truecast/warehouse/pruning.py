@@ -1,10 +1,11 @@
 """Removing what no later run or reader needs."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-from truecast.warehouse.files import remove
+from truecast.core.files import remove
 from truecast.warehouse.folder import Warehouse
-from truecast.warehouse.record import Record
+from truecast.warehouse.record import Record, RunRow
 
 CACHED_DELIVERIES = 3
 
@@ -43,6 +44,13 @@ def prune_cache(warehouse: Warehouse) -> None:
             path.unlink()
         elif path.is_dir() and not any(path.iterdir()):
             path.rmdir()
+
+
+def prune_inputs(warehouse: Warehouse, published: RunRow) -> None:
+    """Remove the frames of earlier runs. One that no run names may be waiting for its turn."""
+    for source in {run.source for run in warehouse.record.runs} - {published.source}:
+        if Path(source).parent.parent == warehouse.inputs:
+            remove(Path(source).parent)
 
 
 def expire_forecasts(record: Record, days: int) -> None:

@@ -1,21 +1,23 @@
 """Making a build, and putting it in front of readers in one step."""
 
+from truecast.core.files import point, remove
 from truecast.warehouse import dbt
 from truecast.warehouse.build import Build
-from truecast.warehouse.files import point, remove
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.load import load
 from truecast.warehouse.record import RunRow
 from truecast.warehouse.recovery import move_log
 
 
-def make(warehouse: Warehouse, build: Build, run: RunRow | None) -> list[dbt.NodeResult]:
+def make(
+    warehouse: Warehouse, build: Build, run: RunRow | None, selection: list[str] | None = None
+) -> list[dbt.NodeResult]:
     """From a run's results, and the record as it was before that run published them."""
     remove(build.folder)
     build.folder.mkdir(parents=True)
     run_id = run.run_id if run else None
     load(build.database, warehouse.results(run), warehouse.record.folder, run_id)
-    nodes = dbt.build(build.database)
+    nodes = dbt.build(build.database, selection)
     if not all(node.ok for node in nodes):
         warehouse.record.require_whole(thoroughly=True)  # DuckDB would not name the file
     return nodes

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from truecast import tables
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.files import replacing
 from truecast.quality.records import ALERTS_SCHEMA, CHECKS_SCHEMA
-from truecast.warehouse.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,8 +3,8 @@
 import shutil
 from uuid import uuid4
 
+from truecast.core.files import point
 from truecast.warehouse.build import Build
-from truecast.warehouse.files import point
 from truecast.warehouse.folder import Warehouse
 
 

@@ -7,7 +7,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from truecast.fallbacks import fallback_notes
+from truecast.core.fallbacks import fallback_notes
 from truecast.warehouse.limits import megabytes_allowed
 
 Row = SimpleNamespace

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from truecast.core.settings.reading import DateOrder
 from truecast.ingest.cells.days import MONTH, read_days
 from truecast.ingest.cells.text import Labels, as_text, matches
-from truecast.settings.reading import DateOrder
 
 YEAR = r"(?:1[6-9]|2[01])\d\d"
 SERIAL = r"4\d{4}"  # a spreadsheet's count of days, from 2009 to 2036

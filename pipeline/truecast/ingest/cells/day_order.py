@@ -7,9 +7,9 @@ from datetime import date
 
 import numpy as np
 
-from truecast.errors import InputError
-from truecast.settings.reading import DateOrder
-from truecast.wording import quoted
+from truecast.core.errors import InputError
+from truecast.core.settings.reading import DateOrder
+from truecast.core.wording import quoted
 
 THREE_NUMBERS = re.compile(r"(?:[a-z]{2,9}[.,]* )?(\d\d?)[-/._ ]+(\d\d?)[-/._ ]+(\d{2,4})\.?")
 

@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
+from truecast.core.settings.reading import DateOrder
 from truecast.ingest.cells.day_order import THREE_NUMBERS, full_year, read_in_order
 from truecast.ingest.cells.weeks import read_weeks
-from truecast.settings.reading import DateOrder
 
 MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import quoted
 from truecast.ingest.cells.text import Labels, as_text, matches
-from truecast.wording import quoted
 
 UNREADABLE = np.inf  # what a cell that is neither a number nor missing reads as
 _FLAG = r"(?: [bcdefprsuz]{1,3}| ?[@|][A-Z]| ?\([a-z]\)| ?\[[a-z]\]|\*+)+"  # such as provisional

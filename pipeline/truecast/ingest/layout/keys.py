@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import listed
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import Labels, combinations, count_distinct, matches
 from truecast.ingest.sources.files import FILE
 from truecast.ingest.table import Table
-from truecast.wording import listed
 
 _SAMPLE_ROWS = 500_000
 _SEPARATORS = ("/", " | ", " ‖ ")

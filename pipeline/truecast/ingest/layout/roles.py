@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import listed, quoted
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import count_distinct
 from truecast.ingest.layout.dated_names import Dated, dates_in_names, parts_in_names
 from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.time_columns import period_column, time_columns
-from truecast.settings import ReadSettings
-from truecast.wording import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import quoted
 from truecast.ingest.layout.dated_names import dates_in_names
 from truecast.ingest.sources.source import Source
-from truecast.settings import ReadSettings
-from truecast.wording import quoted
 
 
 def spelled_as_in(source: Source, settings: ReadSettings) -> ReadSettings:

@@ -3,13 +3,13 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import listed
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.dates import CLOCK, YEAR
 from truecast.ingest.cells.days import MONTH, months_in_english
 from truecast.ingest.cells.text import Labels, as_text, combinations, matches
 from truecast.ingest.layout.head import Head
-from truecast.wording import listed
 
 # What goes before each part when they are joined into one text.
 _JOINTS = {

@@ -16,12 +16,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import quoted
 from truecast.ingest import limits
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.sources.header import TOP_ROWS, find_header, is_figure, padded
 from truecast.ingest.sources.part import HEAD_CELLS, Batch, Part, rows_in
-from truecast.wording import quoted
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _RUN_OF_LETTERS = rb"[\x81-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){2}"

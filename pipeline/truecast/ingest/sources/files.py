@@ -11,13 +11,13 @@ from urllib.parse import unquote
 import pyarrow as pa
 from python_calamine import CalamineError
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
 from truecast.ingest.sources.delimited import open_delimited
 from truecast.ingest.sources.part import Part
 from truecast.ingest.sources.tsf import open_tsf
 from truecast.ingest.sources.typed import open_json, open_parquet
 from truecast.ingest.sources.workbook import open_workbook
-from truecast.settings import ReadSettings
 
 FILE = "file"  # the column that holds each file's name, where there are several
 _JSON = {".jsonl", ".ndjson", ".json"}

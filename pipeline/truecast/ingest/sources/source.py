@@ -8,12 +8,12 @@ from uuid import UUID
 import numpy as np
 import pyarrow as pa
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import listed, quoted
 from truecast.ingest import limits
 from truecast.ingest.cells.text import Labels
 from truecast.ingest.sources.files import blaming
 from truecast.ingest.sources.part import HEAD_CELLS, Batch, Part, rows_in
-from truecast.wording import listed, quoted
 
 
 @dataclass(frozen=True)

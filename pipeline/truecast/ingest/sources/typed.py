@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from truecast.core.errors import InputError
 from truecast.ingest.sources.header import distinct_names
 from truecast.ingest.sources.part import BATCH_CELLS, HEAD_CELLS, Batch, Part, part_of, rows_in
 
@@ -63,9 +64,17 @@ def open_json(path: Path) -> Part:
 
 
 def open_frame(frame: Any) -> Part:
+    return part_of(table_of(frame), "the frame", "a frame")
+
+
+def table_of(frame: Any) -> pa.Table:
     """A pandas frame or series with its index, or any frame that Arrow can take."""
     if not isinstance(frame, pd.DataFrame | pd.Series):
-        return part_of(_dated(pa.table(frame)), "the frame", "a frame")
+        try:
+            return _dated(pa.table(frame))
+        except (TypeError, ValueError):
+            kind = type(frame).__name__
+            raise InputError(f"Give a pandas, polars or Arrow frame, not a {kind}.") from None
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("y" if frame.name is None else frame.name)
     index = frame.index
@@ -78,8 +87,7 @@ def open_frame(frame: Any) -> Part:
     ]
     columns += list(frame.items())
     names = ["/".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in columns]
-    table = pa.table([_arrow(column) for _, column in columns], distinct_names(names))
-    return part_of(table, "the frame", "a frame")
+    return pa.table([_arrow(column) for _, column in columns], distinct_names(names))
 
 
 def _arrow(column: pd.Series | pd.Index) -> pa.Array:

@@ -6,13 +6,13 @@ from pathlib import Path
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import listed, quoted
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import matches
 from truecast.ingest.sources.formulas import uncomputed
 from truecast.ingest.sources.header import TOP_ROWS, find_header
 from truecast.ingest.sources.part import Part, part_of
-from truecast.wording import listed, quoted
 
 
 def open_workbook(path: Path, sheet: str | None) -> Part:

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from truecast.calendar import Calendar
+from truecast.core.calendar import Calendar
 from truecast.ingest.cells.days import MONTHS_IN, frequency_named
 from truecast.ingest.cells.text import as_text, matches
 from truecast.ingest.observations import Observations

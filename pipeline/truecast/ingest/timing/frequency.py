@@ -7,10 +7,10 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from truecast.calendar import MINUTES_A_DAY, MONTH_END, WEEKDAYS, Calendar, Unit
-from truecast.errors import InputError
-from truecast.fiscal import fiscal_year_of
-from truecast.wording import quoted
+from truecast.core.calendar import MINUTES_A_DAY, MONTH_END, WEEKDAYS, Calendar, Unit
+from truecast.core.errors import InputError
+from truecast.core.fiscal import fiscal_year_of
+from truecast.core.wording import quoted
 
 _MINUTES: dict[Unit, float] = {"minute": 1, "day": MINUTES_A_DAY, "month": 30.44 * MINUTES_A_DAY}
 # Each unit as pandas and as people spell it, with how many of the calendar's units it has.

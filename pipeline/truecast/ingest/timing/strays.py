@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from truecast.calendar import DAYS_A_YEAR
+from truecast.core.calendar import DAYS_A_YEAR
 from truecast.ingest.observations import Observations
 from truecast.ingest.reading import FindingKind
 from truecast.ingest.report import Report

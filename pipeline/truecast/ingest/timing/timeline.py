@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from truecast.calendar import Calendar
-from truecast.errors import InputError
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import counted, quoted
 from truecast.ingest.cells.days import frequency_named
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.observations import Observations
@@ -14,8 +16,6 @@ from truecast.ingest.report import Report
 from truecast.ingest.timing import edges, zones
 from truecast.ingest.timing.frequency import anchored, infer_calendar, named_calendar
 from truecast.ingest.timing.strays import without_strays
-from truecast.settings import ReadSettings
-from truecast.wording import counted, quoted
 
 _MINUTE = np.timedelta64(1, "m")
 _SAMPLE_SERIES, _SAMPLE_CELLS = 200, 200_000

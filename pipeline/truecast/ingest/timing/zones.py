@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
+from truecast.core.wording import quoted
 from truecast.ingest.cells.dates import Dates
 from truecast.ingest.observations import Observations
 from truecast.ingest.report import Report
-from truecast.wording import quoted
 
 # One zone for each widely used set of daylight-saving rules.
 _ZONES = (

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truecast.kernels import kernel
+from truecast.core.kernels import kernel
+from truecast.core.panel import Ragged, ranges
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, LinearForecast
-from truecast.panel import Ragged, ranges
 from truecast.prepare.history import History
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from truecast.kernels import kernel
-from truecast.panel import Ragged
+from truecast.core.kernels import kernel
+from truecast.core.panel import Ragged
 from truecast.prepare.seasonality import centred_average
 
 # The weight that a turn of the cycle keeps against the one after it. The first is the default.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from truecast.kernels import fit_line, kernel
+from truecast.core.kernels import fit_line, kernel
+from truecast.core.panel import Ragged
 from truecast.models.base import Model
 from truecast.models.fast.smoothing import ADDITIVE, DAMPED, MULTIPLICATIVE, NONE, run, search
 from truecast.models.forecast import Forecast, LinearForecast
-from truecast.panel import Ragged
 from truecast.prepare.history import History
 from truecast.prepare.seasonality import repeated, seasonal_pattern
 
@@ -28,7 +28,7 @@ class Ets(Model):
         self.forms = np.array([(TRENDS[form[0]], SEASONS[form[1]]) for form in forms])
 
     def predict(self, history: History) -> Forecast:
-        return self.smooth(history.calm, history.season, history.horizon, history.is_log)
+        return self.smooth(history.cleaned, history.season, history.horizon, history.is_log)
 
     def smooth(
         self, y: Ragged, season: int, horizon: int, is_relative: np.ndarray
@@ -42,7 +42,7 @@ class Ets(Model):
             gain=gain,
             residuals=y.with_values(residuals),
             is_log=np.zeros(len(y), bool),
-            views=[by_trend[trend] for trend in np.unique(self.forms[:, 0])],
+            alternatives=[by_trend[trend] for trend in np.unique(self.forms[:, 0])],
         )
 
 

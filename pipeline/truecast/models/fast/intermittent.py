@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.kernels import kernel
+from truecast.core.kernels import kernel
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.history import History
@@ -16,13 +16,13 @@ class Intermittent(Model):
     """Teunter, Syntetos and Babai's method, with quantiles from the sizes of the latest sales."""
 
     def predict(self, history: History) -> Forecast:
-        y = history.calm
+        y = history.cleaned
         quantiles, means = _fit_each(y.values, y.offsets)
         shape = history.shape
         return QuantileForecast(
             values=np.broadcast_to(quantiles[:, None], (*shape, len(LEVELS))),
             means=np.broadcast_to(means[:, None], shape),
-            views=[np.broadcast_to(means[:, None], shape)],
+            alternatives=[np.broadcast_to(means[:, None], shape)],
         )
 
 

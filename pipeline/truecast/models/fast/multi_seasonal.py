@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from truecast.kernels import dot, kernel
+from truecast.core.kernels import dot, kernel
+from truecast.core.panel import Ragged
 from truecast.models.base import Model
 from truecast.models.fast.cycles import FEWEST_TURNS, cycle_profiles, denoise, without_profiles
 from truecast.models.fast.ets import Ets
 from truecast.models.forecast import Forecast, LinearForecast
-from truecast.panel import Ragged
 from truecast.prepare.history import History
 from truecast.prepare.transform import from_working
 
@@ -45,7 +45,7 @@ def smooth_adjusted(history: History, adjusted: Ragged, ahead: np.ndarray) -> Li
         centre=recent + lasting * (rest.centre - recent) + ahead,
         impulse=rest.impulse * lasting,
         is_log=history.is_log,
-        views=[from_working(recent + ahead, history.is_log[:, None])],
+        alternatives=[from_working(recent + ahead, history.is_log[:, None])],
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truecast.kernels import kernel
+from truecast.core.kernels import kernel
 from truecast.models.base import Model
 from truecast.models.forecast import NORMAL_QUANTILES, Forecast, QuantileForecast
 from truecast.prepare.history import History

@@ -39,7 +39,7 @@ class PooledSeason(Model):
 
 def _levels(history: History) -> np.ndarray:
     """What a share of the level comes to on each series' working scale."""
-    recent = np.nanmean(history.calm.tail(2 * history.season), axis=1)
+    recent = np.nanmean(history.cleaned.tail(2 * history.season), axis=1)
     is_constant = (history.lowest == history.y.reduce(np.maximum)) & (history.y.lengths > 3)
     return np.where(history.is_log, 1.0, recent * (history.lowest >= 0) * ~is_constant)
 

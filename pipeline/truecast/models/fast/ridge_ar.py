@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.kernels import factorise, fit_line, kernel, solve
+from truecast.core.kernels import factorise, fit_line, kernel, solve
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, LinearForecast
 from truecast.prepare.history import History

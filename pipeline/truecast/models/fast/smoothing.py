@@ -6,7 +6,7 @@ SIMD lanes, and narrows around the best one in each round.
 
 import numpy as np
 
-from truecast.kernels import kernel
+from truecast.core.kernels import kernel
 
 NONE, ADDITIVE, DAMPED, MULTIPLICATIVE = 0, 1, 2, 2  # kinds of trend, and kinds of season
 LANES = 64

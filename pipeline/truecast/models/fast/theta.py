@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.kernels import fit_line, kernel
+from truecast.core.kernels import fit_line, kernel
 from truecast.models.base import Model
 from truecast.models.fast.smoothing import NONE, run, search
 from truecast.models.forecast import Forecast, LinearForecast
@@ -14,7 +14,7 @@ _SIMPLE = (NONE, NONE)
 
 class Theta(Model):
     def predict(self, history: History) -> Forecast:
-        y = history.calm
+        y = history.cleaned
         (centre, impulse, gain), residuals = _fit_each(
             y.values, y.offsets, history.season, history.horizon
         )

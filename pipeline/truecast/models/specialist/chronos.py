@@ -14,11 +14,11 @@ from scipy.interpolate import make_interp_spline
 from scipy.special import ndtri
 from transformers.utils.logging import disable_progress_bar
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.models.base import Model
 from truecast.models.forecast import NORMAL_QUANTILES, Forecast, QuantileForecast
 from truecast.models.per_series import Series
-from truecast.models.specialist.regressors import standardised
+from truecast.models.regressors.seasonal import standardised
 from truecast.prepare.history import History
 
 BATCH_POINTS = 8000

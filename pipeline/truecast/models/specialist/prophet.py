@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from truecast.models.per_series import Fit, PerSeries, Series
-from truecast.models.specialist.simulation import GLOBAL_RANDOMNESS, PATHS, quantiles_of
+from truecast.models.simulation import GLOBAL_RANDOMNESS, PATHS, quantiles_of
 from truecast.tables import MEDIAN
 
 # Set before the import, which complains of plotting libraries that are not needed here.

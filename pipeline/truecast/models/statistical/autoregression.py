@@ -9,15 +9,15 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from truecast.models.per_series import Fit, Series
-from truecast.models.statistical.parts.lags import lag_matrix, spectral_radius, stabilised
-from truecast.models.statistical.parts.method import (
+from truecast.models.regressors.lags import lag_matrix, spectral_radius, stabilised
+from truecast.models.statistical.base import (
     Method,
     labelled,
     path_quantiles,
     require,
     shocks_of,
 )
-from truecast.models.statistical.parts.stationary import Stationary, long_memory, season_of
+from truecast.models.statistical.differencing import Stationary, long_memory, season_of
 
 MOST_LAGS, MOST_POLYNOMIAL_LAGS, POINTS_A_TERM = 26, 4, 4
 FOLDS = 4

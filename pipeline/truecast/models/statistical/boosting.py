@@ -9,11 +9,11 @@ from joblib import Parallel, delayed
 from pydantic import Field, PositiveInt
 from scipy.special import ndtri
 
+from truecast.core.panel import Ragged, ranges
 from truecast.models.base import Model
 from truecast.models.forecast import NORMAL_QUANTILES, Forecast, QuantileForecast
-from truecast.models.statistical.parts.examples import Examples, categories_of
-from truecast.models.statistical.parts.method import Options
-from truecast.panel import Ragged, ranges
+from truecast.models.regressors.tabular import Examples, categories_of
+from truecast.models.statistical.base import Options
 from truecast.prepare.history import History
 
 LEARNED_LEVELS = (0.025, 0.2, 0.5, 0.8, 0.975)

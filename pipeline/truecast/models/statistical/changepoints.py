@@ -5,8 +5,8 @@ from pydantic import PositiveFloat, PositiveInt
 from ruptures import KernelCPD
 
 from truecast.models.per_series import Fit, Series
-from truecast.models.statistical.parts.method import Method, normal_quantiles, require
-from truecast.models.statistical.parts.stationary import season_of
+from truecast.models.statistical.base import Method, normal_quantiles, require
+from truecast.models.statistical.differencing import season_of
 
 
 class Changepoints(Method):

@@ -7,7 +7,7 @@ from arch.univariate import GARCH, StudentsT, ZeroMean
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from truecast.models.per_series import Fit, Series
-from truecast.models.statistical.parts.method import (
+from truecast.models.statistical.base import (
     PATHS,
     Method,
     certain,
@@ -16,7 +16,7 @@ from truecast.models.statistical.parts.method import (
     require,
     shocks_of,
 )
-from truecast.models.statistical.parts.stationary import Stationary
+from truecast.models.statistical.differencing import Stationary
 
 
 class Garch(Method):

@@ -7,7 +7,7 @@ import numpy as np
 from statsforecast import models
 
 from truecast.models.per_series import Fit, PerSeries, Series
-from truecast.models.statistical.parts.method import certain, labelled
+from truecast.models.statistical.base import certain, labelled
 
 WIDTHS = [20, 40, 60, 80, 90, 95]
 _COLUMNS = [*(f"lo-{width}" for width in WIDTHS[::-1]), "mean", *(f"hi-{n}" for n in WIDTHS)]

@@ -9,10 +9,10 @@ from scipy.special import stdtrit
 from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from truecast.models.per_series import Fit, Series
-from truecast.models.statistical.parts import terms
-from truecast.models.statistical.parts.method import Method, labelled, require
-from truecast.models.statistical.parts.periods import Periods, periods_of
-from truecast.models.statistical.parts.trends import Trend, detect_knots, trend_terms
+from truecast.models.regressors import terms
+from truecast.models.regressors.periods import Periods, periods_of
+from truecast.models.regressors.trends import Trend, detect_knots, trend_terms
+from truecast.models.statistical.base import Method, labelled, require
 from truecast.tables import LEVELS
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from statsforecast.models import MSTL, AutoETS, AutoTBATS
 
 from truecast.models.per_series import Fit, Series
+from truecast.models.regressors.periods import Periods, periods_of
+from truecast.models.statistical.base import Method, labelled, require
 from truecast.models.statistical.nixtla import WIDTHS, quantiles_of
-from truecast.models.statistical.parts.method import Method, labelled, require
-from truecast.models.statistical.parts.periods import Periods, periods_of
 
 SHORTEST = 7  # for statsforecast's ETS
 

@@ -7,9 +7,9 @@ import pandas as pd
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from truecast.models.per_series import Fit, Series
-from truecast.models.statistical.parts import terms
-from truecast.models.statistical.parts.method import Method, labelled, normal_quantiles, require
-from truecast.models.statistical.parts.periods import Periods, periods_of
+from truecast.models.regressors import terms
+from truecast.models.regressors.periods import Periods, periods_of
+from truecast.models.statistical.base import Method, labelled, normal_quantiles, require
 
 UNINFORMED = 1e3  # a forecast variance that only the filter's vague start can give
 TRENDS = {"none": "llevel", "fixed": "lldtrend", "changing": "lltrend"}

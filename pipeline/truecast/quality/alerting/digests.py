@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from truecast.wording import counted
+from truecast.core.wording import counted
 
 Row = dict[str, Any]  # of the `alerts` table
 

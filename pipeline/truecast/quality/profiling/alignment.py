@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from truecast.panel import Panel
+from truecast.core.panel import Panel
 from truecast.quality.profiling.blocks import values_in
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 
-from truecast.panel import Panel
+from truecast.core.panel import Panel
 
 Columns = dict[str, np.ndarray]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from truecast.panel import Panel
+from truecast.core.panel import Panel
 from truecast.quality.profiling.alignment import Alignment
 from truecast.quality.profiling.blocks import Columns, measure
 from truecast.quality.profiling.rows import at, row_medians
@@ -24,7 +24,10 @@ def changes_since(pair: Alignment, max_revision: float) -> pd.DataFrame:
         scale = row_medians(np.where(is_settled & (old != 0), np.abs(new / old), np.nan))
         return {
             "last_ds": ends,
-            "vanished": (~is_present & (periods[:, -1] >= min(first, latest))).astype(int),
+            # Null if it has vanished. One that a moving window has left behind has not.
+            "found_id": np.where(
+                is_present | (periods[:, -1] < min(first, latest)), pair.earlier.ids[rows], None
+            ),
             "rewritten": is_rewritten.sum(axis=1),
             "rewritten_ds": ends + where + 1 - old.shape[1],
             "was": at(old, where),
@@ -43,12 +46,8 @@ def unit_factors(earlier: Panel, panel: Panel) -> pd.Series:
 
 
 def volume_change(pair: Alignment) -> dict[str, float]:
-    """The factor by which values were lost, or added to dates that the previous run had."""
+    """The values then and now, and how many of them are on new dates."""
     panel = pair.panel
     before, now = (int(np.count_nonzero(~np.isnan(p.y.values))) for p in (pair.earlier, panel))
     appended = np.clip(panel.ends - pair.published_end, 0, panel.y.lengths).sum()
-    return {
-        "values_before": before,
-        "values_now": now,
-        "volume_change": max(before / now, (now - appended) / before),
-    }
+    return {"values_before": before, "values_now": now, "appended": appended}

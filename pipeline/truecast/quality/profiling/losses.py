@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from truecast.panel import Panel
+from truecast.core.panel import Panel
 from truecast.quality.profiling.alignment import Alignment
 from truecast.quality.profiling.blocks import Columns, measure
 

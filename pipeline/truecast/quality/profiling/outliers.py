@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from truecast.quality.profiling.rows import ENOUGH, Symptom, at
+from truecast.quality.profiling.rows import ENOUGH, Scores, at
 
 MOST_OUTLIERS = 10  # extremes more frequent than this, or than one value in ten, are a habit
 
 
-def outlier_ratio(y: np.ndarray, cycles: tuple[float, ...]) -> Symptom:
+def outlier_ratio(y: np.ndarray, cycles: tuple[float, ...]) -> Scores:
     """How many times further from the median a few extremes lie than every other value."""
     # Intermittent demand is judged by its sizes.
     sizes = np.where((y == 0) & ((y == 0).sum(axis=1) > MOST_OUTLIERS)[:, None], np.nan, y)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from truecast.ingest.reading import FindingKind, Reading
-from truecast.panel import Panel
+from truecast.core.panel import Panel
+from truecast.core.settings import QualitySettings
+from truecast.ingest.reading import Reading
 from truecast.quality.profiling.alignment import Alignment
 from truecast.quality.profiling.blocks import Columns, blocks, matrix, measure
 from truecast.quality.profiling.changes import changes_since, volume_change
@@ -18,7 +18,6 @@ from truecast.quality.profiling.outliers import outlier_ratio
 from truecast.quality.profiling.rows import at, carried_forward, faint_level
 from truecast.quality.profiling.shifts import level_shift
 from truecast.quality.profiling.stuck import stuck_run
-from truecast.settings import QualitySettings
 
 DAY = pd.Timedelta(days=1)
 
@@ -71,13 +70,6 @@ class Profile:
         return None if self.pair is None else pd.DataFrame([volume_change(self.pair)])
 
     @cached_property
-    def findings(self) -> pd.DataFrame:
-        counts = dict.fromkeys(get_args(FindingKind), 0)
-        for finding in self.reading.findings:
-            counts[finding.kind] += finding.count
-        return pd.DataFrame([{"rows": self.reading.rows, "series": len(self.panel), **counts}])
-
-    @cached_property
     def file(self) -> pd.DataFrame:
         calendar, latest = self.panel.calendar, np.array([self.latest])
         (last,), (next_due,) = calendar.labels(latest), calendar.dates(latest + 1)
@@ -118,6 +110,7 @@ class Profile:
             "min_y": np.fmin.reduce(y, axis=1),
             "max_y": np.fmax.reduce(y, axis=1),
             "has_faded": np.abs(y[:, -1]) <= faint_level(y),
+            "values": lengths - gaps,
             "gaps": gaps,
             "gap_share": gaps / lengths * (gaps > 1),
             # A series that ended long ago is history, not news.

@@ -1,13 +1,13 @@
-"""Array steps that the symptoms share.
+"""Array steps that the checks share.
 
 They work on a matrix with a row a series, flush right and NaN where there is no value.
 """
 
 import numpy as np
 
-Symptom = tuple[np.ndarray, np.ndarray]  # each row's score, and the column where it starts
+Scores = tuple[np.ndarray, np.ndarray]  # each row's score, and the column where it starts
 
-ENOUGH = 8  # values, before a series can be said to have habits
+ENOUGH = 8  # values, to tell what is usual for a series
 
 
 def at(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:

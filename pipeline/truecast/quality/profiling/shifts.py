@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from truecast.quality.profiling.rows import ENOUGH, Symptom, at, preceding, row_medians
+from truecast.quality.profiling.rows import ENOUGH, Scores, at, preceding, row_medians
 
 ENOUGH_SEASONS = 4
 HELD = 4  # periods, before a step counts as more than a spike
 GROSS_STEP = np.log(30)  # a lasting step this large matters however long ago it came
 
 
-def level_shift(y: np.ndarray, season: int, recent: int) -> Symptom:
+def level_shift(y: np.ndarray, season: int, recent: int) -> Scores:
     """The factor of a recent step that has lasted, or 1 where the series took such steps before."""
     level = np.arcsinh(y / _resolution(y)[:, None])  # a logarithm that copes with 0 and below
     before = preceding(level)

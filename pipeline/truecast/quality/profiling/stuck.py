@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from truecast.quality.profiling.rows import ENOUGH, Symptom, at, faint_level, preceding
+from truecast.quality.profiling.rows import ENOUGH, Scores, at, faint_level, preceding
 
-CHANCE = 1e-6  # a run of repeats likelier than this is no symptom
-MOST_RIVALS = 2  # other runs over a third as long; more are a habit
+CHANCE = 1e-6  # a run of repeats likelier than this is not reported
+MOST_OTHER_RUNS = 2  # other runs over a third as long; more are a habit
 
 
-def stuck_run(y: np.ndarray) -> Symptom:
+def stuck_run(y: np.ndarray) -> Scores:
     """The longest run of one value, or 0 where the rest of the series makes it plausible."""
     known = ~np.isnan(y)
     repeats = y == preceding(y)
@@ -23,10 +23,10 @@ def stuck_run(y: np.ndarray) -> Symptom:
     inside = (seen > (at(seen, end) - length)[:, None]) & (seen <= at(seen, end)[:, None])
     is_like = known & ~inside & (at(is_faint, end)[:, None] | ~is_faint)
     # Counted in runs, not values, so that a feed that froze twice does not look steady by nature.
-    others, repeated, rivals = (
+    others, repeated, other_runs = (
         (is_like & (run == reach)).sum(axis=1) for reach in (1, 2, length[:, None] // 3 + 1)
     )
     chance = ((repeated + 1) / (others + 1)) ** (length - 1.0)
-    is_stuck = (others >= ENOUGH) & (rivals <= MOST_RIVALS) & (chance < CHANCE)
+    is_stuck = (others >= ENOUGH) & (other_runs <= MOST_OTHER_RUNS) & (chance < CHANCE)
     is_lull = (at(y, end) == 0) & ((y == 0).sum(axis=1) - length > (seen[:, -1] - length) / 4)
     return length * (is_stuck & ~is_lull), inside.argmax(axis=1)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.models.base import Model
 from truecast.models.forecast import NORMAL_QUANTILES, WIDEST_LOG_SD, Forecast, QuantileForecast
 from truecast.models.per_series import Series
+from truecast.models.simulation import PATHS, generator, quantiles_of
 from truecast.models.specialist.bsts.pooling import MOST_SERIES, Priors
 from truecast.models.specialist.bsts.structure import Structure
-from truecast.models.specialist.simulation import PATHS, generator, quantiles_of
 from truecast.prepare.history import History
 from truecast.prepare.transform import from_working
 from truecast.tables import MEDIAN

@@ -11,13 +11,13 @@ from numpyro import distributions
 from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 from numpyro.infer import MCMC, NUTS, init_to_median
 
+from truecast.models.simulation import GLOBAL_RANDOMNESS
 from truecast.models.specialist.bsts.structure import (
     LEVEL_SHARES,
     SEASON_SDS,
     SLOPE_VARIANCES,
     Structure,
 )
-from truecast.models.specialist.simulation import GLOBAL_RANDOMNESS
 
 MOST_SERIES, CHAINS, WARMUP, DRAWS, KEPT_DRAWS = 40, 2, 200, 200, 50
 _RATIOS = {"level": LEVEL_SHARES, "slope": SLOPE_VARIANCES, "season": SEASON_SDS}

@@ -12,9 +12,9 @@ from itertools import product
 
 import numpy as np
 
-from truecast.kernels import kernel
+from truecast.core.kernels import kernel
 from truecast.models.per_series import Series
-from truecast.models.specialist.regressors import known_columns, periods_of, waves
+from truecast.models.regressors.seasonal import known_columns, periods_of, waves
 
 # The grid, in units of the overall scale. The level's share of it leaves the rest to the noise.
 LEVEL_SHARES = (0.003, 0.03, 0.12, 0.35, 0.7, 0.98)

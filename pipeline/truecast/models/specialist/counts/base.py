@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from truecast.models.per_series import Fit, PerSeries, Series
-from truecast.models.specialist.simulation import quantiles_of
+from truecast.models.simulation import quantiles_of
 from truecast.tables import LEVELS
 
 Estimates = dict[str, float]

@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 from scipy.stats import nbinom
 
-from truecast.kernels import dot, kernel
+from truecast.core.kernels import dot, kernel
 from truecast.models.per_series import Series
+from truecast.models.regressors.seasonal import known_columns, seasonal_waves
+from truecast.models.simulation import PATHS, generator
 from truecast.models.specialist.counts.base import CountModel, Estimates, ceiling_of, draw_counts
-from truecast.models.specialist.regressors import known_columns, seasonal_waves
-from truecast.models.specialist.simulation import PATHS, generator
 
 DRIFTS = (1e-5, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1)  # variances of the log rate's steps
 DISPERSIONS = (0.0, 0.003, 0.02, 0.1, 0.3, 1.0, 3.0)

@@ -5,9 +5,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.linear_model import PoissonRegressor
 
 from truecast.models.per_series import Series
+from truecast.models.regressors.seasonal import known_columns, seasonal_waves
+from truecast.models.simulation import PATHS, generator
 from truecast.models.specialist.counts.base import CountModel, Estimates, ceiling_of, draw_counts
-from truecast.models.specialist.regressors import known_columns, seasonal_waves
-from truecast.models.specialist.simulation import PATHS, generator
 
 MEMORY = 12  # periods in the recent mean
 WAVE_SIZE = 0.25  # under the ridge, a smaller column's effect is shrunk harder

@@ -5,8 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import nnls
 
 from truecast.models.per_series import Series
+from truecast.models.simulation import PATHS, generator
 from truecast.models.specialist.counts.base import CountModel, Estimates
-from truecast.models.specialist.simulation import PATHS, generator
 
 LONGEST_ORDER, POINTS_A_LAG = 6, 6
 

@@ -14,11 +14,11 @@ import torch
 from neuralforecast.losses.pytorch import MQLoss
 from neuralforecast.tsdataset import TimeSeriesDataset
 
-from truecast.errors import InputError
+from truecast.core.errors import InputError
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, QuantileForecast
+from truecast.models.simulation import GLOBAL_RANDOMNESS
 from truecast.models.specialist.neural.inputs import Inputs
-from truecast.models.specialist.simulation import GLOBAL_RANDOMNESS
 from truecast.prepare.history import History
 from truecast.prepare.transform import from_working
 from truecast.tables import LEVELS

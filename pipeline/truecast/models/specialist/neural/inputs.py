@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from neuralforecast.tsdataset import TimeSeriesDataset
 
+from truecast.core.panel import offsets_of
 from truecast.models.per_series import Series
-from truecast.models.specialist.regressors import periods_of, standardised, waves
-from truecast.panel import offsets_of
+from truecast.models.regressors.seasonal import periods_of, standardised, waves
 from truecast.prepare.history import History
 
 MOST_CATEGORIES = 12  # of a static covariate: the commonest each get a flag

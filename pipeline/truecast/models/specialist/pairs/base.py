@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from truecast.core.panel import Ragged
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.models.per_series import Fit, PerSeries, Series
-from truecast.models.specialist.pairs.partners import PARTNER, carried
-from truecast.models.specialist.regressors import seasonal_waves
-from truecast.models.specialist.simulation import quantiles_of
-from truecast.panel import Ragged
+from truecast.models.regressors.seasonal import seasonal_waves
+from truecast.models.simulation import quantiles_of
 from truecast.prepare.history import History
+from truecast.prepare.pairs import PARTNER, carried
 from truecast.prepare.transform import prefers_log
 
 SHORTEST = 12

@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.signal import lfilter
 
 from truecast.models.specialist.pairs.base import Outcome, PairModel
-from truecast.models.specialist.pairs.partners import MOSTLY
 from truecast.models.specialist.pairs.system import System, for_each
+from truecast.prepare.pairs import MOSTLY
 
 SHORTEST_FOR_REGIMES = 36
 _TO_BOUNDS = np.array([[1, 1], [-0.5, 0.5]])

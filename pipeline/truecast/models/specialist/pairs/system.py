@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from truecast.models.specialist.simulation import PATHS, generator
+from truecast.models.simulation import PATHS, generator
 
 LONGEST_ORDER, POINTS_A_LAG = 6, 12
 

@@ -1,0 +1,1 @@
+"""What every stage shares: the calendar, the panel, the settings and the quantiles."""

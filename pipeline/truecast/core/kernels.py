@@ -1,0 +1,92 @@
+"""How loops over series are compiled, and the small numerics that they share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from truecast.core.user_cache import writable_cache
+
+# Every fast-math licence but the two that assume NaN and infinity away: NaN marks a gap.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    try:
+        return njit(function, cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+    except RuntimeError:  # Numba can write neither beside the source nor in the user's cache
+        writable_cache()
+        raise
+
+
+@kernel
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for t in range(len(a)):
+        total += a[t] * b[t]
+    return total
+
+
+@kernel
+def fit_line(y: np.ndarray) -> tuple[float, float]:
+    """The least-squares line's value at the first point, and its slope."""
+    n = len(y)
+    middle, mean, moment = (n - 1) / 2, y.mean(), 0.0
+    for t in range(n):
+        moment += (t - middle) * (y[t] - mean)
+    slope = moment / (n * (n * n - 1) / 12) if n > 1 else 0.0
+    return mean - slope * middle, slope
+
+
+@kernel
+def factorise(columns: np.ndarray, ridge: float) -> np.ndarray:
+    """The Cholesky factor of a regression whose variables are the rows, with the target last.
+
+    Its last row holds the target's projection on each variable, net of those before it, and then
+    the norm of the residual. `ridge` is a share of the variables' mean sum of squares.
+    """
+    k = len(columns)
+    factor = np.zeros((k, k))
+    penalty = 0.0
+    for i in range(k):
+        for j in range(i + 1):
+            factor[i, j] = dot(columns[i], columns[j])
+        penalty += ridge * factor[i, i] / (k - 1) * (i < k - 1)
+    for i in range(k):
+        size = factor[i, i]
+        for j in range(i + 1):
+            rest = factor[i, j] + penalty * (j == i < k - 1)
+            for p in range(j):
+                rest -= factor[i, p] * factor[j, p]
+            if j < i:
+                factor[i, j] = rest / factor[j, j] if factor[j, j] > 0 else 0.0
+            else:  # a variable that the others already span drops out
+                factor[i, i] = np.sqrt(rest) if rest > 1e-12 * size else 0.0
+    return factor
+
+
+@kernel
+def solve(factor: np.ndarray) -> np.ndarray:
+    """The coefficients of the regression that `factorise` took."""
+    k = len(factor) - 1
+    coefficients = np.zeros(k)
+    for i in range(k - 1, -1, -1):
+        rest = factor[k, i]
+        for j in range(i + 1, k):
+            rest -= factor[j, i] * coefficients[j]
+        coefficients[i] = rest / factor[i, i] if factor[i, i] > 0 else 0.0
+    return coefficients
+
+
+@kernel
+def median(values: np.ndarray) -> float:
+    """The median of a few values, which it sorts in place."""
+    n = len(values)
+    for i in range(1, n):
+        value, j = values[i], i
+        while j and values[j - 1] > value:
+            values[j] = values[j - 1]
+            j -= 1
+        values[j] = value
+    return (values[(n - 1) // 2] + values[n // 2]) / 2

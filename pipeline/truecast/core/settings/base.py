@@ -1,0 +1,51 @@
+"""What every section of the settings has in common."""
+
+import os
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any, Self, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+from truecast.core.errors import InputError
+
+
+class Section(BaseModel):
+    """The settings of one stage. The docstring under a field is its help text everywhere."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,  # as in `missing = [-999]`
+    )
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Settings from what a user wrote, or a plain message on what to change."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(" ".join(map(cls._complaint, error.errors()))) from None
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_python_gives_it(cls, value: Any, info: ValidationInfo) -> Any:
+        """A path stands for its text, and one value for a list of one."""
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        is_list = get_origin(cls.model_fields[str(info.field_name)].annotation) is list
+        is_one = isinstance(value, str | Mapping) or not isinstance(value, Iterable | None)
+        return [value] if is_list and is_one else value
+
+    @classmethod
+    def _complaint(cls, problem: Mapping[str, Any]) -> str:
+        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if not problem["loc"]:
+            return f"{reason}."
+        name = str(problem["loc"][0])
+        if problem["type"] == "missing":
+            return f"No {name} was given."
+        if problem["type"] == "extra_forbidden":
+            guesses = get_close_matches(name, cls.model_fields, n=1)
+            return f"There is no setting {name}." + "".join(f" Did you mean {g}?" for g in guesses)
+        return f"{name} cannot be {problem['input']!r}: {reason[0].lower()}{reason[1:]}."

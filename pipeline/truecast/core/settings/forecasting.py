@@ -1,0 +1,59 @@
+"""The settings of the engine."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from truecast.core.settings.base import Section
+
+IntervalMethod = Literal["conformal", "aci", "analytic", "bootstrap", "cqr", "enbpi"]
+MAX_HORIZON = 10_000
+
+
+class ForecastSettings(Section):
+    """What is forecast, with which models, and how it is backtested."""
+
+    horizon: int | None = Field(None, ge=1, le=MAX_HORIZON)
+    """How many periods to forecast. The default suits the frequency."""
+    origins: int | None = Field(None, ge=1, le=100)
+    """How many past cutoffs to backtest at: 3 by default, and more for a small panel."""
+    window: int | None = Field(None, ge=2)
+    """Fit on only this many latest periods (a sliding window) instead of the whole history."""
+    preset: Literal["fast", "balanced", "best"] = "balanced"
+    """How much work to spend on accuracy and on comparisons."""
+    models: list[str] = []
+    """The members of the published forecast. With one name, that model is published."""
+    compare: list[str] = []
+    """More models to put on the leaderboard, without publishing them."""
+    diagnose: list[str] = []
+    """Models whose residuals are tested, with their coefficients and components stored."""
+    limits: dict[str, str] = {}
+    """By slow model, the tier that it is kept to, or a number of the largest series."""
+    budget: float | None = Field(None, gt=0)
+    """Work for each slow compared model at each cutoff, in AutoETS fits of 100 monthly points."""
+    model_options: dict[str, dict[str, Any]] = {}
+    """Options by model name."""
+    interval_method: IntervalMethod = "conformal"
+    """How the published quantiles are made."""
+    compare_intervals: list[IntervalMethod] = []
+    """More interval methods to put on the leaderboard and in the reliability tables."""
+    gap_filler: Literal["ridge", "kalman"] = "ridge"
+    """How gaps are filled: by ridge from both sides, or by a structural model's smoother."""
+    event_effects: dict[str, str] = {}
+    """By event, an effect such as +30% or -120 to use in place of the measured one."""
+    tier_bounds: list[int] = []
+    """The lengths of history at which tier_2, tier_3 and so on begin."""
+    tolerance: float = Field(0.2, gt=0)
+    """Confidence is the chance that the actual lands within this share of the forecast."""
+    against: str | None = None
+    """A file of your current system's past forecasts, to backtest against at its cutoffs."""
+    against_columns: dict[str, str] = {}
+    """Its columns, where their names do not tell: id, cutoff or made, date, system, mean, q10..."""
+    total_by: list[str] = []
+    """Add series up by a key or static column, by several as in region+brand, or by `all`."""
+    total_over: list[str] = []
+    """Add forecasts up over the next N periods, or over steps such as 4-6."""
+
+    @property
+    def has_totals(self) -> bool:
+        return bool(self.total_by or self.total_over)

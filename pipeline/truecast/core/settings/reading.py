@@ -1,0 +1,50 @@
+"""The settings of ingest, which `truecast inspect` takes too."""
+
+from typing import Any, Literal
+
+from truecast.core.settings.base import Section
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+class ReadSettings(Section):
+    """How a file becomes a panel."""
+
+    id: list[str] = []
+    """A column that names the series. Repeat it for a key of several columns, or say none."""
+    time: str | None = None
+    """The column of dates."""
+    value: list[str] = []
+    """A column to forecast. Repeat it for several."""
+    freq: str | None = None
+    """The frequency, such as 15min, h, D, B, W, MS, QS or YS. Inferred if not given."""
+    timezone: str | None = None
+    """The time zone of the file's clock times, such as Europe/Berlin."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    encoding: str | None = None
+    """The encoding of a text file, such as cp1250. Detected if not given."""
+    date_order: DateOrder | None = None
+    """How to read a date such as 01/02/03, where the column does not show it."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, where the numbers do not show it."""
+    missing: list[str] = []
+    """One more text or number that stands for a missing value, such as -999."""
+    combine: Literal["sum", "mean", "last", "count"] | None = None
+    """What to do with several rows for one series and period, as in a transaction log."""
+    absent: Literal["zero", "unknown"] | None = None
+    """What a date without a value means. Decided from the data where that is clear."""
+    tier_column: str | None = None
+    """A column that gives each series' tier, in place of tiers by length of history."""
+    static: list[str] = []
+    """A covariate column with one value for each series, such as its category."""
+    past: list[str] = []
+    """A covariate column that is only known once its date has passed, such as temperature."""
+    known: list[str] = []
+    """A covariate column that is known ahead, such as a planned price."""
+    future: str | None = None
+    """A second file, with future values of the known columns."""
+    holidays: list[str] = []
+    """A country or region whose public holidays are a covariate, such as US or AU-VIC."""
+    events: dict[str, dict[str, Any]] = {}
+    """Events by name, each with its `dates` and, unless it touches all of them, its `series`."""

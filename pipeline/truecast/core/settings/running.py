@@ -1,0 +1,36 @@
+"""The settings of a run that the engine never sees."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from truecast.core.settings.base import Section
+
+DEFAULT_WAREHOUSE = "warehouse"
+DEMO_WAREHOUSE = "demo-warehouse"
+MAX_SHARDS = 10_000
+
+
+class RunSettings(Section):
+    """Where a run reads, works and publishes."""
+
+    file: str = Field(min_length=1)
+    """The file, folder or glob that holds the series."""
+    warehouse: str = Field(default=DEFAULT_WAREHOUSE, min_length=1)
+    """The folder that holds truecast.duckdb."""
+    shards: int | None = Field(default=None, ge=1, le=MAX_SHARDS)
+    """How many shards to forecast in. It changes no result."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler whose workers share the warehouse folder."""
+    retention: int | None = Field(default=None, ge=1)
+    """Keep published forecasts for this many days. By default they are kept for good."""
+    overage_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The cost of a unit too many, from which the best quantities follow."""
+    underage_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    """The cost of a unit too few."""
+
+    @model_validator(mode="after")
+    def _both_costs_or_neither(self) -> Self:
+        if (self.overage_cost is None) != (self.underage_cost is None):
+            raise ValueError("Give both overage_cost and underage_cost, or neither")
+        return self

@@ -1,0 +1,32 @@
+"""Numbers, counts and lists as they read in a message or on a page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1 and not noun.endswith("s"))
+
+
+def quoted(text: object) -> str:
+    """The start of a user's text, with control characters spelled out."""
+    return repr(str(text)[:80])
+
+
+def listed(names: Sequence[str] | np.ndarray, most: int = 8) -> str:
+    shown = ", ".join(quoted(name) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def number(value: float | None, form: str = ",") -> str:
+    return "–" if value is None else format(value, form).replace("-", "−")
+
+
+def percent(value: float | None, sign: str = "") -> str:
+    return number(value, f"{sign}z,.0%")
+
+
+def amount(value: float | None) -> str:
+    """A value in the data's units: whole from 1,000 up, and to four digits below that."""
+    return number(value, ",.0f" if value and abs(value) >= 1000 else "z,.4g")

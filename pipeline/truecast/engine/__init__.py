@@ -1,0 +1,1 @@
+"""`Forecaster`, which fits, predicts and cross-validates, and the parts that it is made of."""

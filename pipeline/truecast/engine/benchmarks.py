@@ -1,0 +1,69 @@
+"""The leaderboard's other models: fast ones on the sample, slow ones on what a budget buys."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from truecast.core.columns import Tables
+from truecast.core.panel import Panel
+from truecast.core.settings import ForecastSettings
+from truecast.engine.cache import NO_CACHE, Cache
+from truecast.engine.parallel import workers_for
+from truecast.engine.plan import BacktestPlan
+from truecast.engine.rows import backtest_table, fallback_table, forecast_columns
+from truecast.engine.trainer import Trainer
+from truecast.ensemble.base_models import BaseModels
+from truecast.ensemble.postprocessing import postprocess
+from truecast.models.forecast import Forecast
+from truecast.models.registry import entry
+from truecast.prepare.history import History, prepare_history
+
+AUTO_ETS_COST = 70  # budgets are counted in its fits
+PRESET_BUDGET, GENEROUS_BUDGET = 7, 500
+A_FEW, FOR_A_FEW = 8, 8  # so few series get so many budgets, enough for all if they are short
+
+
+def backtest_benchmarks(
+    names: list[str], panel: Panel, plan: BacktestPlan, cache: Cache = NO_CACHE
+) -> Tables:
+    trainer, settings = Trainer(panel, plan.settings), plan.settings
+
+    def predict(cutoff: int, sample: History) -> tuple[list[Forecast], list[pa.Table]]:
+        with workers_for(names, sample.panel):
+            models = trainer.base_models(names, cutoff)
+        forecasts, fallbacks = [], []
+        for name in names:
+            if len(rows := _affordable(name, sample, models, settings)):
+                history = sample if len(rows) == len(sample) else sample.take(rows)
+                with workers_for([name], history.panel):
+                    forecast = models.predict(name, history)
+                forecasts.append(replace(postprocess(forecast, history, name), rows=rows))
+                fallbacks.append(fallback_table({name: forecast}, history))
+        return forecasts, fallbacks
+
+    for cutoff, hashes in plan.sampled.items():
+        sampled = pd.Index(panel.hashes).get_indexer(hashes)
+        sample = prepare_history(panel, sampled, cutoff, settings)
+        forecasts, fallbacks = cache.get(cutoff, "benchmarks", partial(predict, cutoff, sample))
+        actuals = panel.after(sampled, cutoff, plan.horizon)
+        for forecast in forecasts:
+            columns = forecast_columns(forecast, sample, settings.tolerance)
+            yield "backtests", backtest_table(columns, actuals[forecast.rows], plan.calendar)
+        yield from (("fallbacks", table) for table in fallbacks)
+
+
+def _affordable(
+    name: str, sample: History, models: BaseModels, settings: ForecastSettings
+) -> np.ndarray:
+    """The leading rows of the sample. A model that the user named gets at least one."""
+    is_named = name in settings.compare
+    usual = GENEROUS_BUDGET if is_named else PRESET_BUDGET
+    budget, rows = settings.budget or usual, np.flatnonzero(models.covers(name, sample))
+    spent = np.cumsum(entry(name).costs(sample.y.lengths[rows], sample.season)) / AUTO_ETS_COST
+    if len(rows) <= A_FEW and not settings.budget:
+        budget *= FOR_A_FEW
+    is_worth_one = is_named or spent[:1].sum() <= 2 * budget
+    return rows[: max(int((spent <= budget).sum()), int(is_worth_one))]

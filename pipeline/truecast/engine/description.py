@@ -1,0 +1,70 @@
+"""What is known of each series, for the tables `series`, `origins` and `observations`."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from truecast.core.columns import Columns, Tables, to_table
+from truecast.core.panel import Panel
+from truecast.engine.plan import BacktestPlan
+from truecast.prepare import profile
+from truecast.prepare.history import History, prepare_history
+
+
+def describe(history: History, whole: Panel, published: Columns, plan: BacktestPlan) -> Tables:
+    columns = profile_columns(history, whole, published)
+    columns |= _series_columns(history, whole, plan.end)
+    yield "series", to_table("series", columns, plan.calendar)
+    if len(history.y.values) < len(whole.y.values):
+        unbounded = plan.settings.model_copy(update={"window": int(whole.y.lengths.max())})
+        history = prepare_history(whole, np.arange(len(whole)), None, unbounded)
+    yield "observations", to_table("observations", _observation_columns(history), plan.calendar)
+
+
+def profile_columns(history: History, whole: Panel, published: Columns) -> Columns:
+    """`whole` holds the same series without the window, for the scale of MASE."""
+    scale, squared_scale = profile.naive_errors(whole.y, history.season)
+    return {
+        "unique_id": history.panel.ids,
+        "tier": history.tiers,
+        "demand_class": history.demand_classes,
+        "volume": profile.volumes(whole.y, history.season),
+        "scale": scale,
+        "squared_scale": squared_scale,
+        "is_count": history.is_count,
+        "confidence": published["confidence"].reshape(len(history), -1).mean(axis=1),
+    }
+
+
+def _series_columns(history: History, whole: Panel, end: int) -> Columns:
+    tests = history.stationarity
+    keys = pd.DataFrame(whole.keys, index=range(len(whole)), dtype=str)
+    return {
+        "first_ds": whole.starts,
+        "last_ds": whole.ends,
+        "length": whole.y.lengths,
+        "filled": whole.y.with_values(np.isnan(whole.y.values)).reduce(np.add),
+        "transform": np.where(history.is_log, "log", "none"),
+        "adf_statistic": tests.adf_statistic,
+        "adf_pvalue": tests.adf_pvalue,
+        "kpss_statistic": tests.kpss_statistic,
+        "kpss_pvalue": tests.kpss_pvalue,
+        "verdict": tests.verdicts,
+        "differences": tests.differences.astype(int),
+        "seasonal_differences": tests.seasonal_differences.astype(int),
+        "status": np.where(whole.ends < end, "stopped", "active"),
+        "keys": [list(zip(keys.columns, row, strict=True)) for row in keys.to_numpy()],
+    }
+
+
+def _observation_columns(whole: History) -> Columns:
+    given = whole.panel.y
+    return {
+        "unique_id": pa.array(whole.panel.ids, pa.string()).take(
+            given.spread(np.arange(len(given)))
+        ),
+        "ds": whole.panel.periods,
+        "y": given.values,
+        "y_used": whole.y.values,
+        "is_filled": np.isnan(given.values),
+    }

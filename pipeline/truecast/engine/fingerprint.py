@@ -1,0 +1,112 @@
+"""Digests of data, settings and code, which tell whether earlier work still holds."""
+
+import hashlib
+import inspect
+import os
+import site
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from truecast.core.kernels import kernel
+from truecast.core.panel import Panel, Ragged
+from truecast.core.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
+from truecast.ingest import source_files
+from truecast.models import registry
+from truecast.prepare.history import horizon_of
+
+# Keys hold every setting but these, so a new one counts until it is shown not to matter.
+_SHAPE_NO_RESULT = {*RunSettings.model_fields, *QualitySettings.model_fields}
+_SHAPE_NO_FORECAST = {
+    *_SHAPE_NO_RESULT,
+    *ReadSettings.model_fields,  # except through the panel
+    *("origins", "against", "against_columns", "total_by", "total_over"),
+}
+
+
+def fingerprint(
+    panel: Panel, settings: ForecastSettings, cutoff: int | None = None, live: Sequence[str] = ()
+) -> str:
+    """Of everything that can shape a forecast at `cutoff`, or else any result of a whole run.
+
+    `live` names the earlier runs whose errors the intervals adapt to.
+    """
+    compared = _contents(settings.against) if cutoff is None and settings.against else None
+    ignored = _SHAPE_NO_RESULT if cutoff is None else _SHAPE_NO_FORECAST
+    cutoff = int(panel.ends.max()) if cutoff is None else cutoff
+    ahead = cutoff + horizon_of(panel.calendar, settings)
+    begun = panel.starts <= cutoff
+    traits = panel.keys | panel.static | {"tier": panel.given_tiers}
+    names = [*settings.models, *settings.compare, *settings.diagnose]
+    parts = [
+        _code(),
+        compared,
+        list(live),
+        [_source(name) for name in names if ":" in name],
+        panel.calendar,
+        settings.model_dump_json(exclude=ignored),
+        _digest(panel, panel.y, cutoff),
+        {name: _digest(panel, x, cutoff) for name, x in panel.past.items()},
+        {name: _digest(panel, x, ahead) for name, x in panel.known.items()},
+        {
+            name: int((pd.util.hash_array(column.astype(object)) * panel.hashes)[begun].sum())
+            for name, column in traits.items()
+            if column is not None
+        },
+    ]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _contents(source: str) -> list[str]:
+    return [hashlib.sha256(path.read_bytes()).hexdigest() for path in source_files(source)]
+
+
+@cache
+def source_digest() -> str:
+    sources = sorted(Path(str(files("truecast"))).rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+@cache
+def _code() -> str:
+    """Ours, and the version of every installed library, as a user's model may call any."""
+    # Not `sys.path`, which grows as libraries load.
+    folders = *site.getsitepackages(), site.getusersitepackages()
+    folders += tuple(filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    libraries = {path.name for folder in folders for path in Path(folder).glob("*-info")}
+    return f"{source_digest()} {sorted(libraries)}"
+
+
+def _source(import_path: str) -> bytes:
+    return Path(inspect.getfile(registry.load(import_path))).read_bytes()
+
+
+def _digest(panel: Panel, column: Ragged, until: int) -> int:
+    values = np.asarray(column.values, float)
+    return int(_sum_of_hashes(values, column.offsets, panel.hashes, panel.starts, until))
+
+
+@kernel
+def _sum_of_hashes(
+    values: np.ndarray, offsets: np.ndarray, ids: np.ndarray, starts: np.ndarray, until: int
+) -> np.uint64:
+    """Each value hashed with its id and period. A sum does not mind their order, or later ones."""
+    total, bits = np.uint64(0), values.view(np.uint64)
+    for row in range(len(ids)):
+        for t in range(min(offsets[row + 1] - offsets[row], until - starts[row] + 1)):
+            if not np.isnan(values[offsets[row] + t]):
+                place = _mix(ids[row] + np.uint64(starts[row] + t))
+                total += _mix(place ^ bits[offsets[row] + t])
+    return total
+
+
+@kernel
+def _mix(x: np.uint64) -> np.uint64:
+    """The finaliser of SplitMix64."""
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))

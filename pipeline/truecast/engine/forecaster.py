@@ -1,0 +1,204 @@
+"""The engine's front door, which Python, the command line, Dagster and Dask all go through."""
+
+import hashlib
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from truecast.charts.picture import Picture
+from truecast.core.columns import Tables, to_table
+from truecast.core.errors import InputError
+from truecast.core.fallbacks import fallback_notes
+from truecast.core.panel import Panel
+from truecast.engine import saving
+from truecast.engine.benchmarks import backtest_benchmarks
+from truecast.engine.cache import NO_CACHE, Cache
+from truecast.engine.description import describe, profile_columns
+from truecast.engine.details import details
+from truecast.engine.frames import FrameSettings, TrainingFrame
+from truecast.engine.parallel import blocks_of, in_parallel, map_blocks
+from truecast.engine.plan import BacktestPlan, require_future
+from truecast.engine.plotting import picture_of, row_of
+from truecast.engine.rows import backtest_table, fallback_table, forecast_columns
+from truecast.engine.trainer import Trainer
+from truecast.ensemble.base_models import BaseModels
+from truecast.ensemble.model import Ensemble
+from truecast.ensemble.spec import EnsembleSpec
+from truecast.intervals import Uncalibrated
+from truecast.models.forecast import Forecast
+from truecast.prepare.history import History, prepare_history
+
+_BACKTEST_ORDER = ["model", "interval_method", "unique_id", "cutoff", "step"]
+
+
+class Forecaster:
+    """Forecasts the series in a pandas, polars or Arrow frame, with calibrated quantiles.
+
+    Keywords are the reading and forecasting settings, such as `known="price"` or `id=["a", "b"]`.
+    """
+
+    plan: BacktestPlan
+
+    def __init__(self, horizon: int | None = None, **settings: Any) -> None:
+        self.settings = FrameSettings.of({"horizon": horizon, **settings})
+        self.ensembles: dict[int, Ensemble] = {}  # by cutoff
+        self._diagnosed = BaseModels({}, {})
+        self._frame: TrainingFrame | None = None
+
+    def __repr__(self) -> str:
+        given = self.settings.model_dump(exclude_defaults=True)
+        return f"Forecaster({', '.join(f'{name}={value!r}' for name, value in given.items())})"
+
+    def fit(self, frame: Any) -> Self:
+        """Learn how to combine the base models, and calibrate the intervals."""
+        training = TrainingFrame.of(frame, self.settings)
+        plan = BacktestPlan.of(training.panel, self.settings)
+        self.fit_panel(plan.for_models(training.panel), plan, [plan.end])
+        self._frame = training
+        _warn(plan.notes)
+        return self
+
+    def predict(self, frame: Any = None) -> pd.DataFrame:
+        """The rows of `forecasts`: for the fitted data, for newer data, or for another plan."""
+        panel = self._panel_of(frame)
+        # The other tables describe the series, and take time.
+        tables = self._by_block(lambda block: islice(self.predict_block(block), 2), panel)
+        _warn(fallback_notes(_gather(tables, "fallbacks"), len(panel)))
+        return _gather(tables, "forecasts").to_pandas()
+
+    def cross_validate(self, origins: int | None = None) -> pd.DataFrame:
+        """The rows of `backtests`, for this model and for any that `compare` names."""
+        given = {} if origins is None else {"origins": origins}
+        settings = FrameSettings.of(dict(self.settings) | given)
+        plan, spec = BacktestPlan.of(self._training.panel, settings), EnsembleSpec.of(settings)
+        if not plan.cutoffs:
+            raise InputError("The history is too short for a backtest.")
+        panel = plan.for_models(self._training.panel)
+        past = Forecaster().fit_panel(panel, plan, plan.cutoffs)
+        tables = past._by_block(past.backtest_block, panel)
+        if named := [name for name in spec.benchmarks if name in settings.compare]:
+            tables += backtest_benchmarks(named, panel, plan)
+        rows = _gather(tables, "backtests").to_pandas()
+        rows = rows[rows.model.isin([spec.published, *settings.compare])]
+        return rows.sort_values(_BACKTEST_ORDER, ignore_index=True)
+
+    def plot(self, unique_id: Any = None, frame: Any = None) -> Picture:
+        """One series' recent history and its forecast. `frame` is as in `predict`."""
+        panel = self._panel_of(frame)
+        row = row_of(panel, unique_id)
+        neighbours = np.arange(max(row - 1, 0), min(row + 2, len(panel)))  # one may be its partner
+        return picture_of(panel.ids[row], dict(self.predict_block(panel.take(neighbours))))
+
+    def save(self, path: str | Path) -> None:
+        """To one file, with the frame that it was fitted on."""
+        _ = self._training
+        saving.save(self, Path(path).expanduser())
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Forecaster":
+        """The file is a pickle, which can run code: load only those that you trust."""
+        return saving.load(Path(path).expanduser())
+
+    # The same steps on a panel and its blocks. Those above are made of them, and so is a run.
+
+    def fit_panel(
+        self,
+        panel: Panel,
+        plan: BacktestPlan,
+        cutoffs: list[int],
+        cache: Cache = NO_CACHE,
+        live: Uncalibrated | None = None,
+    ) -> Self:
+        """At each cutoff, on the data up to it. `live` errors adapt the final intervals."""
+        trainer = Trainer(panel, plan.settings)
+
+        def fit(cutoff: int) -> Ensemble:
+            feedback = live if cutoff == plan.end else None
+            return cache.get(cutoff, "ensemble", partial(trainer.ensemble, cutoff, feedback))
+
+        with in_parallel(plan.settings, panel) as each:
+            trainer.prefetch([c for c in cutoffs if not cache.has(c, "ensemble")], each)
+            self.ensembles, self.plan = dict(zip(cutoffs, each(fit, cutoffs), strict=True)), plan
+            if others := [n for n in trainer.spec.diagnosed if n not in trainer.spec.members]:
+                self._diagnosed = trainer.base_models(others, plan.end)
+        return self
+
+    def predict_block(self, block: Panel) -> Tables:
+        """Each series' forecast from its own last value, and then its description."""
+        plan, ensemble = self.plan, self.ensembles[self.plan.end]
+        history = prepare_history(block, np.arange(len(block)), None, plan.settings)
+        published, *_ = ensemble.predict(history)
+        columns = forecast_columns(published, history, plan.settings.tolerance)
+        columns["is_verified"] = columns["step"] <= plan.verified_steps
+        yield "forecasts", to_table("forecasts", columns, plan.calendar)
+        yield "fallbacks", fallback_table(published.members, history)
+        yield from describe(history, block, columns, plan)
+        yield from details(history, published, ensemble, self._diagnosed, plan.settings)
+
+    def backtest_block(self, block: Panel, cache: Cache = NO_CACHE) -> Tables:
+        """The forecast at each cutoff, of the series that have a value there."""
+        plan, tolerance = self.plan, self.plan.settings.tolerance
+
+        def predict(
+            cutoff: int, history: History, is_sampled: np.ndarray
+        ) -> tuple[list[Forecast], pa.Table]:
+            published, *others = self.ensembles[cutoff].predict(history)
+            kept = [replace(published, members={}), *(each.where(is_sampled) for each in others)]
+            return kept, fallback_table(published.members, history)
+
+        for cutoff in plan.cutoffs:
+            if not len(rows := block.observed_at(cutoff)):
+                continue
+            history = prepare_history(block, rows, cutoff, plan.settings)
+            is_sampled = np.isin(history.panel.hashes, plan.sampled[cutoff])
+            name = hashlib.sha256(history.panel.hashes.data).hexdigest()[:24]
+            forecasts, fallbacks = cache.get(
+                cutoff, name, partial(predict, cutoff, history, is_sampled)
+            )
+            columns = [forecast_columns(forecast, history, tolerance) for forecast in forecasts]
+            actuals = block.after(rows, cutoff, plan.horizon)
+            for forecast, own in zip(forecasts, columns, strict=True):
+                yield "backtests", backtest_table(own, actuals[forecast.rows], plan.calendar)
+            yield "fallbacks", fallbacks
+            whole = block.between(rows, block.starts[rows], cutoff)
+            origins = profile_columns(history, whole, columns[0])
+            origins |= {"cutoff": cutoff, "is_sampled": is_sampled}
+            yield "origins", to_table("origins", origins, plan.calendar)
+            if plan.settings.has_totals:  # they also need the means that no actual has met
+                yield "means", pa.table({name: columns[0][name] for name in ("cutoff", "mean")})
+
+    @property
+    def _training(self) -> TrainingFrame:
+        if self._frame is None:
+            raise InputError("This Forecaster has not been fitted. Call fit(frame) first.")
+        return self._frame
+
+    def _panel_of(self, frame: Any) -> Panel:
+        panel = self._training.panel if frame is None else self._training.read_like(frame)
+        panel = self.plan.for_models(panel)
+        require_future(panel, self.plan.horizon)
+        return panel
+
+    def _by_block(
+        self, work: Callable[[Panel], Tables], panel: Panel
+    ) -> list[tuple[str, pa.Table]]:
+        return list(
+            map_blocks(work, panel, blocks_of(panel, self.plan.horizon), self.plan.settings)
+        )
+
+
+def _gather(tables: list[tuple[str, pa.Table]], name: str) -> pa.Table:
+    return pa.concat_tables(table for each, table in tables if each == name)
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)

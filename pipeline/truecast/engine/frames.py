@@ -1,0 +1,125 @@
+"""The frames that a `Forecaster` is given: the one it is fitted on, and those read like it."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel, Ragged
+from truecast.core.settings import ForecastSettings, ReadSettings, Settings
+from truecast.core.wording import listed, quoted
+from truecast.ingest import Reading, read_frame
+from truecast.ingest.sources.typed import table_of
+
+_NEED_A_WAREHOUSE = {"against", "total_by", "total_over", "diagnose"}
+_UNLIKE = "The covariate {} must hold what it did in the fit: text, flags or numbers."
+
+
+class FrameSettings(ReadSettings, ForecastSettings):
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        refuse(given, Settings.model_fields.keys() - cls.model_fields.keys() | _NEED_A_WAREHOUSE)
+        return super().of(given)
+
+
+def refuse(given: Mapping[str, Any], of_a_run: set[str]) -> None:
+    for name in sorted(of_a_run & given.keys()):
+        if given[name] is not Settings.model_fields[name].default and given[name] != []:
+            raise InputError(f"{name} needs a warehouse, so it is for `truecast run`.")
+
+
+@dataclass(frozen=True)
+class TrainingFrame:
+    table: pa.Table
+    reading: Reading
+    settings: ReadSettings  # with what the reading inferred
+
+    @classmethod
+    def of(cls, frame: Any, settings: ReadSettings) -> Self:
+        # Arrow shares pandas' memory, which its owner may go on to change.
+        table = table_of(frame.copy() if isinstance(frame, pd.DataFrame | pd.Series) else frame)
+        reading = read_frame(table, settings)
+        return cls(table, reading, settings.model_copy(update=reading.inferred))
+
+    @property
+    def panel(self) -> Panel:
+        return self.reading.sound_panel()
+
+    def read_like(self, frame: Any) -> Panel:
+        """Another frame's series, with the calendar and the covariates of these."""
+        table, fitted = table_of(frame), self.panel
+        table = self._with_plan(table) if self._is_plan(table) else table
+        panel = read_frame(table, self.settings).sound_panel()
+        if panel.calendar != fitted.calendar:
+            raise InputError(
+                f"The model was fitted on data that is {fitted.calendar}, and this frame is "
+                f"{panel.calendar}. Fit a model on it, or name the frequency with `freq`."
+            )
+        if panel.ends.max() < fitted.common_end:
+            warnings.warn(
+                "This frame ends before the data that the model was fitted on, so its forecast "
+                "has hindsight. For a backtest, use cross_validate().",
+                stacklevel=4,
+            )
+        return replace(
+            panel,
+            static=_static_like(fitted.static, panel.static),
+            past=_columns_like(fitted.past, panel.past),
+            known=_columns_like(fitted.known, panel.known),
+        )
+
+    def _is_plan(self, table: pa.Table) -> bool:
+        """Whether it holds known covariates, and no value."""
+        values = set(self.reading.value_columns) & set(table.column_names)
+        return bool(self._known(table)) and all(table[n].null_count == len(table) for n in values)
+
+    def _with_plan(self, table: pa.Table) -> pd.DataFrame:
+        """The fitted rows with the plan's values in place of theirs, and then its other rows."""
+        time, known = self.reading.time_columns, self._known(table)
+        if lacking := [name for name in time if name not in table.column_names]:
+            raise InputError(f"A plan needs the column {quoted(lacking[0])}, with its dates.")
+        keys = time + [name for name in self.settings.id if name in table.column_names]
+        fitted, plan = self.table.to_pandas(), table.select(keys + known).to_pandas()
+        plan = plan.rename(columns={name: (name,) for name in known})  # unlike any other name
+        if plan.duplicated(keys).any():
+            raise InputError(f"The plan has several rows for one {listed(keys)}.")
+        try:
+            both = fitted.merge(plan, how="outer", on=keys)
+        except ValueError as error:
+            raise InputError(f"Write the plan's {listed(keys)} as in the data: {error}") from None
+        for name in known:
+            planned = both.pop((name,))
+            both[name] = planned.astype(object).where(planned.notna(), both.get(name))
+        return both
+
+    def _known(self, table: pa.Table) -> list[str]:
+        wanted = {name.lower() for name in self.settings.known}
+        return [name for name in table.column_names if name.lower() in wanted]
+
+
+def _columns_like(fitted: dict[str, Ragged], given: dict[str, Ragged]) -> dict[str, Ragged]:
+    """A text covariate has a column `name=category` for each category that its frame holds."""
+    columns = {}
+    for name in fitted:
+        covariate = name.partition("=")[0]
+        others = [x for other, x in given.items() if other.partition("=")[0] == covariate]
+        if name not in given and not (others and "=" in name and covariate not in given):
+            raise InputError(_UNLIKE.format(quoted(covariate)))
+        columns[name] = (
+            given[name] if name in given else others[0].with_values(0 * others[0].values)
+        )
+    return columns
+
+
+def _static_like(
+    fitted: dict[str, np.ndarray], given: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    for name, column in fitted.items():
+        if name not in given or given[name].dtype.kind != column.dtype.kind:
+            raise InputError(_UNLIKE.format(quoted(name)))
+    return {name: given[name] for name in fitted}

@@ -1,0 +1,110 @@
+"""What will be forecast and backtested, settled before any model is fitted."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel
+from truecast.core.settings import ForecastSettings
+from truecast.engine import cutoffs
+from truecast.engine.sampling import COMPARED_SAMPLE, sample_rows
+from truecast.ensemble.spec import ENSEMBLE
+from truecast.models import registry
+from truecast.models.catalogue import PAIRED
+from truecast.prepare import events, pairs
+from truecast.prepare.history import horizon_of
+from truecast.prepare.profile import tier_codes
+from truecast.prepare.redundancy import drop_redundant
+
+MOST_FORECAST_ROWS = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class BacktestPlan:
+    settings: ForecastSettings
+    calendar: Calendar
+    horizon: int
+    cutoffs: list[int]  # of the backtests
+    end: int  # the cutoff of the forecast itself
+    verified_steps: int
+    sampled: dict[int, np.ndarray]  # by cutoff, the hashes of the series to compare models on
+    useful_from: dict[str, int]  # by covariate
+    is_paired: bool
+    notes: list[str]  # for the user
+
+    @classmethod
+    def of(
+        cls, panel: Panel, settings: ForecastSettings, given: list[int] | None = None
+    ) -> "BacktestPlan":
+        """`given` cutoffs take the place of the usual ones."""
+        horizon, end = horizon_of(panel.calendar, settings), panel.common_end
+        named = {*settings.models, *settings.compare, *settings.diagnose}
+        _check(panel, settings, named, horizon)
+        if paired := sorted(PAIRED.keys() & named):
+            pairs.require_pairs(panel, paired[0])
+        origins = settings.origins or cutoffs.default_origins(len(panel))
+        reported = given or cutoffs.reported_cutoffs(panel, horizon, origins)
+        dated, notes = drop_redundant(panel, end)
+        return cls(
+            settings=settings,
+            calendar=panel.calendar,
+            horizon=horizon,
+            cutoffs=reported,
+            end=end,
+            verified_steps=cutoffs.verified_steps(panel, reported, horizon),
+            sampled={
+                c: panel.hashes[sample_rows(panel, c, settings, COMPARED_SAMPLE)] for c in reported
+            },
+            useful_from=dated.useful_from,
+            is_paired=bool(paired),
+            notes=notes,
+        )
+
+    def for_models(self, panel: Panel) -> Panel:
+        """Without its redundant covariates, and with partners if a model needs them."""
+        panel = replace(panel, useful_from=self.useful_from).with_covariates_at(self.end)
+        return pairs.with_partners(panel) if self.is_paired else panel
+
+
+def require_future(panel: Panel, horizon: int) -> None:
+    for name, column in panel.known.items():
+        short = np.flatnonzero(column.lengths < panel.y.lengths + horizon)
+        if len(short := short[panel.ends[short] >= panel.common_end]):
+            row = short[0]
+            missing = panel.calendar.labels(panel.starts[[row]] + column.lengths[[row]])[0]
+            raise InputError(
+                f"The known covariate {name!r} must cover the horizon of {horizon}, but "
+                f"{len(short):,} series lack future values: {panel.ids[row]!r} has none from "
+                f"{missing}. Add them, shorten --horizon, or name the column as past-only."
+            )
+
+
+def _check(panel: Panel, settings: ForecastSettings, named: set[str], horizon: int) -> None:
+    for name in {*named, *settings.model_options} - {ENSEMBLE}:
+        registry.create(name, settings.model_options.get(name, {}))
+    everyone = np.arange(len(panel))
+    tiers, _ = tier_codes(panel, everyone, panel.y.lengths, settings.tier_bounds)
+    for name, limit in settings.limits.items():
+        if not limit.isdecimal() and limit not in tiers:
+            raise InputError(f"The limit of {name} must be a number, or one of {', '.join(tiers)}.")
+        if registry.is_fast(name):
+            raise InputError(
+                f"{name} is fast and runs on every series; only slow models take limits."
+            )
+    if sorted(set(settings.tier_bounds)) != settings.tier_bounds:
+        raise InputError("The tier bounds must rise from each to the next.")
+    for name, text in settings.event_effects.items():
+        if events.PREFIX + name not in panel.known:
+            raise InputError(f"An effect is given for {name!r}, which is not a listed event.")
+        if not re.fullmatch(r"[+-]?\d+(\.\d+)?%?", text):
+            raise InputError(f"The effect of {name!r} must be like +30% or -120, not {text!r}.")
+    if len(panel) * horizon > MOST_FORECAST_ROWS:
+        raise InputError(
+            f"{len(panel):,} series by {horizon:,} steps is past the limit of "
+            f"{MOST_FORECAST_ROWS:,} forecasts. Shorten --horizon or split the file."
+        )
+    if panel.given_tiers is not None and "all" in panel.given_tiers:
+        raise InputError("A tier cannot be named 'all', which stands for all tiers together.")

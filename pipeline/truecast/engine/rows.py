@@ -1,0 +1,49 @@
+"""Forecasts as the rows of the warehouse's tables."""
+
+import numpy as np
+import pyarrow as pa
+
+from truecast.core.calendar import Calendar
+from truecast.core.columns import Columns, from_rows, to_table
+from truecast.ensemble.base_models import OUTSIDE_LIMIT
+from truecast.intervals.confidence import confidence
+from truecast.models.forecast import Forecast
+from truecast.prepare.history import History
+from truecast.tables import QUANTILES
+
+
+def forecast_columns(forecast: Forecast, history: History, tolerance: float) -> Columns:
+    """A row for each of the forecast's series and each step."""
+    horizon = history.horizon
+    rows = np.repeat(forecast.rows, horizon)
+    steps = np.tile(np.arange(1, horizon + 1), len(forecast.rows))
+    quantiles = forecast.quantiles.reshape(-1, len(QUANTILES))
+    return {
+        "model": forecast.model,
+        "interval_method": forecast.interval_method,
+        "unique_id": pa.array(history.panel.ids, pa.string()).take(rows),
+        "tier": pa.array(history.tiers).take(rows),
+        "cutoff": history.panel.ends[rows],
+        "ds": history.panel.ends[rows] + steps,
+        "step": steps,
+        "mean": forecast.mean.ravel(),
+        **dict(zip(QUANTILES, quantiles.T, strict=True)),
+        "confidence": confidence(quantiles, history.is_count[rows], tolerance),
+    }
+
+
+def backtest_table(columns: Columns, actuals: np.ndarray, calendar: Calendar) -> pa.Table:
+    """Only the rows that have an actual."""
+    y = actuals.ravel()
+    return to_table("backtests", columns | {"y": y}, calendar).filter(~np.isnan(y))
+
+
+def fallback_table(forecasts: dict[str, Forecast], history: History) -> pa.Table:
+    """A series outside a model's limit has fallen back only if there is no other model."""
+    failures = [
+        (name, history.panel.ids[row], history.panel.ends[row], reason)
+        for name, forecast in forecasts.items()
+        for row, reason in forecast.failures.items()
+        if reason != OUTSIDE_LIMIT or len(forecasts) == 1
+    ]
+    return from_rows("fallbacks", failures, history.panel.calendar)

@@ -1,0 +1,66 @@
+"""The fixed combination's location and scale, which standardise what the combiner sees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truecast.models.forecast import Forecast
+from truecast.prepare.history import History
+from truecast.prepare.transform import from_working, to_working
+
+# Quantiles of Student's t with five degrees of freedom, at the levels below the median.
+_T = np.array([-2.571, -2.015, -1.476, -0.920, -0.559, -0.267])
+SHAPE = np.concatenate([_T, [0], -_T[::-1]])
+PRIOR_SPREAD = 0.15  # of the level, a step ahead, for a series too short to show its own
+WIDEST_LOG_SCALE = 1.0
+
+
+@dataclass(frozen=True)
+class LocationScale:
+    """A value is `location + scale × z` on the working scale."""
+
+    location: np.ndarray
+    scale: np.ndarray  # zero for a constant series
+    is_log: np.ndarray
+
+    @classmethod
+    def around(cls, core: list[Forecast], history: History) -> "LocationScale":
+        is_log = history.is_log[:, None]
+        steps, lengths = np.arange(1, history.horizon + 1), history.y.lengths[:, None]
+        # A log needs a positive level, which may decay but not plunge.
+        decayed = history.lowest[:, None] * np.maximum(0.4 * 0.8**steps, 1e-3)
+        lowest = np.where(is_log, decayed, history.floor[:, None])
+        medians = np.maximum([forecast.median for forecast in core], lowest)
+        level = trimmed_mean(medians)
+        spread = trimmed_mean(np.array([forecast.spread for forecast in core]))
+        spread = np.hypot(spread, np.abs(medians - level).mean(axis=0))
+        # A last point that was smoothed out as an outlier may yet be a new level.
+        erased = np.abs(history.y.tail(1) - history.cleaned.tail(1))
+        spread = np.hypot(spread, np.minimum(erased, np.abs(level) + spread) / 2)
+        prior_weight = np.clip((6 - lengths) / 5, 0, 1) * ((spread > 0) | (lengths < 4))
+        spread = np.hypot(spread, prior_weight * PRIOR_SPREAD * np.abs(level) * steps**0.4)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scale = np.where(is_log, np.minimum(spread / level, WIDEST_LOG_SCALE), spread)
+        return cls(to_working(level, is_log), scale, np.broadcast_to(is_log, level.shape))
+
+    def standardise(self, values: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = np.maximum(np.log(np.maximum(values, 0)), self.location - 5)
+            return (np.where(self.is_log, logs, values) - self.location) / self.scale
+
+    def restore(self, z: np.ndarray) -> np.ndarray:
+        """The values at several z, which make the last axis."""
+        offsets = self.scale[..., None] * z
+        is_log = self.is_log[..., None]
+        return from_working(
+            self.location[..., None] + np.where(is_log, offsets.clip(max=6), offsets), is_log
+        )
+
+
+def trimmed_mean(members: np.ndarray) -> np.ndarray:
+    """The mean without the highest and the lowest, if that leaves any. Equal members stay exact."""
+    others = members - members[0]
+    if len(members) < 3:
+        return members[0] + others.mean(axis=0)
+    total = others.sum(axis=0) - others.max(axis=0) - others.min(axis=0)
+    return members[0] + total / (len(members) - 2)

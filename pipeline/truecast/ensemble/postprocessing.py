@@ -1,0 +1,28 @@
+"""The last step of every forecast before it is stored."""
+
+import numpy as np
+
+from truecast.models.forecast import Forecast, QuantileForecast
+from truecast.models.registry import entry
+from truecast.prepare.history import History
+from truecast.prepare.pairs import in_order
+from truecast.tables import MEDIAN
+
+
+def postprocess(forecast: Forecast, history: History, model: str, method: str = "") -> Forecast:
+    """With events added back, in order, above the floor, and whole where the series is."""
+    quantiles = history.effect.apply(forecast.quantiles)
+    below, above = quantiles[..., MEDIAN::-1], quantiles[..., MEDIAN:]
+    np.minimum.accumulate(below, axis=-1, out=below)
+    np.maximum.accumulate(above, axis=-1, out=above)
+    np.maximum(quantiles, history.floor[:, None, None], out=quantiles)
+    quantiles[history.is_count] = np.rint(quantiles[history.is_count])
+    mean = np.maximum(history.effect.apply(forecast.mean), history.floor[:, None])
+    return QuantileForecast(
+        model=model,
+        interval_method=method or entry(model).interval_method,
+        rows=np.arange(len(history)),
+        members=forecast.members,
+        values=in_order(history.panel, quantiles),
+        means=in_order(history.panel, mean),
+    )

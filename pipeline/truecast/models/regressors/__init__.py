@@ -1,0 +1,1 @@
+"""The columns that models regress on: lags, trends, seasonal terms and covariates."""

@@ -1,0 +1,87 @@
+"""The base of a statistical model: checked options, a choice of scale, and the ways to a `Fit`."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from truecast.core.settings.base import Section
+from truecast.models.forecast import NORMAL_QUANTILES, WIDEST_LOG_SD
+from truecast.models.per_series import Fit, PerSeries, Series
+from truecast.tables import LEVELS, MEDIAN
+
+PATHS = 1000
+LOG_RANGE = 2.0  # within a narrower ratio the scales agree, and plain coefficients read better
+
+
+class Options(Section):
+    """Its fields are a model's options."""
+
+    def __init__(self, **options: Any) -> None:
+        try:
+            super().__init__(**options)
+        except ValidationError as error:
+            faults = {str(fault["loc"][0]): fault["msg"] for fault in error.errors()}
+            wrong = "; ".join(f"{name}: {message}" for name, message in faults.items())
+            raise ValueError(f"{wrong}. It takes {', '.join(type(self).model_fields)}.") from None
+
+
+class Method(Options, PerSeries):
+    """Fits each series on the scale that suits it."""
+
+    log: bool | None = None
+
+    @abstractmethod
+    def fit_scaled(self, series: Series) -> Fit:
+        """Given a series that varies, in logs if `is_log`."""
+
+    def fit(self, series: Series) -> Fit:
+        y = series.y
+        if np.ptp(y) == 0:
+            return certain(np.full(series.horizon, y[-1]))
+        is_log = series.is_log and y.max() > LOG_RANGE * y.min() if self.log is None else self.log
+        if is_log and y.min() <= 0:
+            raise ValueError("logs need values above zero")
+        fit = self.fit_scaled(replace(series, y=np.log(y) if is_log else y, is_log=is_log))
+        fit = replace(fit, estimates=fit.estimates | {"is_log": is_log})
+        return replace(fit, quantiles=_from_logs(fit.quantiles), mean=None) if is_log else fit
+
+
+def require(series: Series, length: int) -> None:
+    if len(series.y) < length:
+        raise ValueError(f"the model needs {length} values, and the series has {len(series.y)}")
+
+
+def certain(path: np.ndarray) -> Fit:
+    """For a series with no noise to fit."""
+    return Fit(np.repeat(path[:, None], len(LEVELS), axis=1), mean=path)
+
+
+def normal_quantiles(centre: np.ndarray, sd: np.ndarray) -> np.ndarray:
+    return centre[:, None] + sd[:, None] * NORMAL_QUANTILES
+
+
+def path_quantiles(paths: np.ndarray) -> np.ndarray:
+    return np.quantile(paths, LEVELS, axis=0).T
+
+
+def shocks_of(quantile: Callable[[np.ndarray], np.ndarray], horizon: int) -> np.ndarray:
+    """By path and step. Each step has the same evenly spaced quantiles, and each path a mirror
+    image, so that chance moves neither a linear model's median nor its first step's spread."""
+    draws = quantile((np.arange(PATHS // 2) + 0.5) / (PATHS // 2))
+    shuffled = np.random.default_rng(0).permuted(np.tile(draws, (horizon, 1)), axis=1).T
+    return np.concatenate([shuffled, -shuffled])
+
+
+def labelled(kind: str, named: pd.Series | pd.DataFrame | dict) -> dict:
+    """Names such as `coef:price`, which is how the tables tell kinds of detail apart."""
+    return {f"{kind}:{name}": np.asarray(value)[()] for name, value in named.items()}
+
+
+def _from_logs(quantiles: np.ndarray) -> np.ndarray:
+    median, reach = quantiles[:, [MEDIAN]], WIDEST_LOG_SD * np.abs(NORMAL_QUANTILES)
+    return np.exp(np.clip(quantiles, median - reach, median + reach))

@@ -1,1 +1,0 @@
-"""What the families share: options, scales, periods, regressors and lags."""

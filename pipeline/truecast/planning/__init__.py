@@ -1,0 +1,1 @@
+"""What planners bring to set beside the forecast."""

@@ -1,0 +1,147 @@
+"""A file of forecasts as rows on a panel's series and periods."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
+from truecast.core.panel import Panel
+from truecast.core.settings import ReadSettings
+from truecast.core.wording import listed, quoted
+from truecast.ingest.cells.dates import Dates, read_dates, read_steps
+from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
+from truecast.ingest.cells.text import as_text
+from truecast.ingest.layout.head import Head
+from truecast.ingest.layout.keys import Key
+from truecast.ingest.sources.files import open_parts
+from truecast.ingest.sources.source import Source
+from truecast.ingest.table import Table, load
+from truecast.ingest.timing.zones import wall_clock
+from truecast.planning.incumbent.columns import FLAG, Columns, find_columns
+from truecast.tables import QUANTILES
+
+NUMBERS = ["mean", *QUANTILES]
+
+
+def read_forecasts(
+    path: str, given: dict[str, str], panel: Panel, settings: ReadSettings
+) -> tuple[pd.DataFrame, list[str]]:
+    """With notes on how it was read. `row` is the series' in the panel, or -1."""
+    source = Source(open_parts(path, ReadSettings()))
+    head = Head(source, settings.missing)
+    columns = find_columns(source, head, list(panel.keys), given)
+    cells = head.cells(*columns.numbers)
+    mark = decimal_mark(cells, cells, source.parts[0].delimiter)
+    form = NumberFormat(mark, settings.missing)
+    table = load(source, columns.labels, list(columns.numbers), form)
+    for (_, row), text in table.unreadable.items():
+        raise InputError(f"{quoted(text)} in {table.where(row)} is not a number.")
+
+    stated, dates = _dates(table, columns, panel.calendar, settings)
+    periods = panel.calendar.periods(dates)
+    is_made = "made" in columns.roles or (
+        "cutoff" not in given and _are_days_made(stated, periods, panel.calendar)
+    )
+    rows, notes = _series(table, columns, panel)
+    if is_made:
+        notes.append(
+            "Its cutoffs are taken as when each forecast was made, so we backtest from the period "
+            f"before. If they are the last period seen, say {FLAG} cutoff=COLUMN."
+        )
+    if unused := [name for name in head.names if name not in (*columns.labels, *columns.numbers)]:
+        notes.append(f"Columns not used: {listed(unused)}.")
+    cutoffs = panel.calendar.periods(stated) - is_made
+    places = pd.DataFrame({"row": rows, "stated": stated, "cutoff": cutoffs, "ds": periods})
+    return _by_system(table, columns, places), notes
+
+
+def _dates(
+    table: Table, columns: Columns, calendar: Calendar, settings: ReadSettings
+) -> list[pd.DatetimeIndex]:
+    """The cutoffs and the dates. They are read as one, as either may show if days come first."""
+    names = columns.roles.get("made") or columns.roles["cutoff"], columns.roles["date"]
+    first, second = (table.labels[name] for name in names)
+    if calendar.unit == "step":
+        found = [_on(calendar, read_steps(each.distinct))[each.codes] for each in (first, second)]
+    elif first.distinct.type == second.distinct.type and not _differ(
+        first.distinct, second.distinct
+    ):
+        both = read_dates(pa.concat_arrays([first.distinct, second.distinct]), settings.date_order)
+        found = [_on(calendar, both)[first.codes]]
+        found.append(_on(calendar, both)[second.codes + len(first.distinct)])
+    else:
+        found = [
+            _on(calendar, read_dates(labels.distinct, settings.date_order))[labels.codes]
+            for labels in (first, second)
+        ]
+    has_forecast = np.isfinite(table.values).any(axis=0)
+    for name, dates in zip(names, found, strict=True):
+        for row in np.flatnonzero(dates.isna() & has_forecast)[:1]:
+            text = table.labels[name].text(np.array([row]))[0].as_py()
+            raise InputError(f"{quoted(text)} in {table.where(row)} is not a date.")
+    return [dates.fillna(dates.min()) for dates in found]
+
+
+def _differ(first: pa.Array, second: pa.Array) -> bool:
+    """Whether two columns write their dates in different ways."""
+    one, other = (
+        set(as_text(cells).to_pandas().str.replace(r"\w+", "", regex=True)) - {""}
+        for cells in (first, second)
+    )
+    return one != other or not one
+
+
+def _on(calendar: Calendar, dates: Dates) -> pd.DatetimeIndex:
+    clock = pd.DatetimeIndex(wall_clock(dates, calendar.timezone))
+    if not calendar.timezone:
+        return clock
+    local = clock.tz_localize(calendar.timezone, np.ones(len(clock), bool), "shift_forward")
+    exact = pd.DatetimeIndex(dates.clock - dates.offsets, tz="UTC").tz_convert(calendar.timezone)
+    return exact.where(exact.notna(), local)
+
+
+def _are_days_made(stated: pd.DatetimeIndex, periods: np.ndarray, calendar: Calendar) -> bool:
+    """A period was not yet seen if forecasts start at it, or if the cutoff falls midway in it."""
+    own = calendar.periods(stated)
+    is_label = stated.normalize() == calendar.dates(own).normalize()
+    is_last_day = calendar.periods(stated + pd.Timedelta(days=1)) > own
+    return bool((periods - own).min() == 0 or np.mean(is_label | is_last_day) < 0.5)
+
+
+def _series(table: Table, columns: Columns, panel: Panel) -> tuple[np.ndarray, list[str]]:
+    if columns.keys:
+        names, ours = columns.keys, list(panel.keys.values())
+    elif "id" in columns.roles and (panel.keys or len(panel) > 1):
+        names, ours = [columns.roles["id"]], [panel.ids]
+    elif len(panel) == 1:
+        return np.zeros(len(table), int), []
+    else:
+        raise InputError(
+            f"Nothing names its series. It needs the columns {listed(list(panel.keys))}, or one "
+            f"with ids such as {quoted(panel.ids[0])}, named with {FLAG} id=COLUMN."
+        )
+    key = Key.of(table, names)
+    theirs = pd.MultiIndex.from_arrays([cells.to_pandas() for cells in key.cells.values()])
+    rows = pd.MultiIndex.from_arrays(ours).get_indexer(theirs)
+    strangers = ["/".join(cells) for cells in theirs[rows < 0] if any(cells)]
+    notes = [f"Series that the data lacks: {listed(strangers, 3)}."] if strangers else []
+    return rows[key.codes], notes
+
+
+def _by_system(table: Table, columns: Columns, places: pd.DataFrame) -> pd.DataFrame:
+    """Systems may be named down a column, across the header, or both."""
+    down = Key.of(table, [columns.roles["system"]]) if "system" in columns.roles else None
+    names = next(iter(down.cells.values())).to_pylist() if down else [""]
+    codes = down.codes if down else np.zeros(len(table), int)
+    numbers = pd.DataFrame(
+        table.values.T, columns=pd.MultiIndex.from_tuples(columns.numbers.values())
+    )
+    frames = []
+    for across in numbers.columns.unique(0):
+        models = np.array(
+            [" ".join(filter(None, ["yours", name, across])) for name in names], object
+        )
+        frame = places.assign(model=models[codes]).join(numbers[across].reindex(columns=NUMBERS))
+        frames.append(frame.dropna(subset=NUMBERS, how="all"))
+    return pd.concat(frames, ignore_index=True)

@@ -1,0 +1,81 @@
+"""One-off spikes, smoothed out so that they do not drag a forecast."""
+
+import numpy as np
+
+from truecast.core.kernels import kernel, median
+from truecast.core.panel import Ragged
+from truecast.prepare.seasonality import repeated, seasonal_pattern
+
+THRESHOLD = 5.0  # in typical changes from one period to the next
+REACH = 3  # periods on either side that a point is compared with
+SHORTEST = 8
+
+
+def smooth_spikes(y: Ragged, season: int) -> Ragged:
+    values = y.values.copy()
+    _smooth_each(values, y.offsets, season)
+    return y.with_values(values)
+
+
+@kernel
+def _smooth_each(values: np.ndarray, offsets: np.ndarray, season: int) -> None:
+    for row in range(len(offsets) - 1):
+        y = values[offsets[row] : offsets[row + 1]]
+        # Among many zeros, a spike is the demand itself.
+        if len(y) >= SHORTEST and np.count_nonzero(y) > 0.75 * len(y):
+            _smooth(y, season)
+
+
+@kernel
+def _smooth(y: np.ndarray, season: int) -> None:
+    n, is_log = len(y), y.min() > 0
+    z = np.log(y) if is_log else y.copy()
+    adjusted = z - repeated(seasonal_pattern(z, season, z)[0], n)
+    limit = THRESHOLD * _typical_change(adjusted)
+    window = np.empty(2 * REACH + 1)
+    for t in range(n):
+        first, count, far = max(t - REACH, 0), min(t, REACH) + min(n - t, REACH + 1), 0
+        for k in range(count):
+            window[k] = adjusted[first + k]
+            far += abs(window[k] - adjusted[t]) > limit
+        if far < count // 2:  # then the median is near, and need not be found
+            continue
+        excess = adjusted[t] - median(window[:count])
+        # With nothing after it, a jump may as well be a new level or a trend: ask for more.
+        is_spike = abs(excess) > limit * (2 if t in (0, n - 1) else 1)
+        if is_spike and not _is_new_level(adjusted, t, limit) and not _recurs(z, t, season, excess):
+            cleaned = z[t] - excess + np.sign(excess) * limit / THRESHOLD
+            y[t] = np.exp(cleaned) if is_log else cleaned
+
+
+@kernel
+def _typical_change(y: np.ndarray) -> float:
+    """The mean absolute change, with the largest changes capped."""
+    sizes = np.abs(y[1:] - y[:-1])
+    typical = sizes.mean()
+    for _ in range(4):
+        total = 0.0
+        for size in sizes:
+            total += min(size, 3 * typical)
+        typical = total / len(sizes)
+    return typical
+
+
+@kernel
+def _is_new_level(adjusted: np.ndarray, t: int, limit: float) -> bool:
+    """Whether the series ends on two or more points that all agree with this one."""
+    if t + REACH < len(adjusted):
+        return False
+    ending = adjusted[min(t, len(adjusted) - 2) :]
+    return ending.max() - ending.min() <= max(limit, abs(ending[0] - adjusted[-REACH - 2]) / 4)
+
+
+@kernel
+def _recurs(z: np.ndarray, t: int, season: int, excess: float) -> bool:
+    """Whether half of such a jump also stands out one season earlier or later."""
+    for other in (t - season, t + season):
+        if season > 1 and 0 < other < len(z) - 1:
+            jump = z[other] - (z[other - 1] + z[other + 1]) / 2
+            if jump / excess > 0.5:
+                return True
+    return False

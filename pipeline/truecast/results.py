@@ -1,0 +1,80 @@
+"""What `truecast.run` returns."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from typing import Any
+
+import duckdb
+import pandas as pd
+
+from truecast.charts.picture import Picture
+from truecast.core.errors import InputError
+from truecast.core.wording import quoted
+from truecast.report import pages
+from truecast.report.series_details import SeriesDetails
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.results import Results, column
+
+_FRAME = '<iframe sandbox="allow-scripts" srcdoc="{}" width="100%" height="800"></iframe>'
+
+
+class RunResults:
+    """A run's tables, each an attribute such as `forecasts`. A notebook shows its report."""
+
+    def __init__(self, warehouse: Warehouse, run_id: str) -> None:
+        self.run_id, self.warehouse, self._warehouse = run_id, warehouse.root, warehouse
+        with self._open() as results:
+            self.tables: list[str] = column(results.rows("show tables"), "name")
+
+    def sql(self, query: str, *parameters: Any) -> pd.DataFrame:
+        """Read-only. Each `?` in the query takes one of the `parameters`."""
+        with self._open() as results:
+            try:
+                table = results.batches(query, *parameters).read_all()
+            except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+                raise InputError(str(error)) from None
+        return table.to_pandas(maps_as_pydicts="strict")
+
+    def plot(self, unique_id: Any) -> Picture:
+        """One series' forecast, backtests and residuals."""
+        with self._open() as results:
+            return Picture(SeriesDetails.of(results, str(unique_id)).charts())
+
+    def fallback_notes(self) -> list[str]:
+        with self._open() as results:
+            return results.fallback_notes()
+
+    def __getitem__(self, table: str) -> pd.DataFrame:
+        if table not in self.tables:
+            raise InputError(
+                f"There is no table {quoted(table)}. Choose from {', '.join(self.tables)}."
+            )
+        return self.sql(f"from {table}")
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in vars(self).get("tables", ()):
+            raise AttributeError(f"The results have no table or attribute {name!r}.")
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
+
+    def __repr__(self) -> str:
+        return f"<The results of run {self.run_id}, in {self.warehouse}>"
+
+    def _repr_html_(self) -> str:
+        with self._open() as results:
+            return _FRAME.format(escape(pages.report(results)))
+
+    @contextmanager
+    def _open(self) -> Iterator[Results]:
+        """Only for a moment, as an open connection would keep a user's own client out."""
+        with self._warehouse.read() as connection:
+            results = Results(connection)
+            if results.run is None or results.run.run_id != self.run_id:
+                raise InputError(
+                    f"A later run has replaced these results in {self.warehouse}. To compare "
+                    "two runs, give each a warehouse of its own."
+                )
+            yield results

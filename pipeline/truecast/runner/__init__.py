@@ -1,0 +1,1 @@
+"""The stages of a run, its lock and its state. Nothing here knows Dagster."""

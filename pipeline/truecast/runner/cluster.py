@@ -1,0 +1,62 @@
+"""Shards on a Dask cluster whose workers share the warehouse folder."""
+
+import importlib.util
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from truecast.core.errors import InputError
+from truecast.runner.shards import Shards
+from truecast.runner.work import forecast_shard
+
+PATIENCE = 15  # seconds, for the scheduler to answer and then for a first worker
+REPLACEMENT = 60  # seconds, for another worker once the last has gone
+
+
+@contextmanager
+def connected(address: str, shared: Path) -> Iterator[Any]:
+    """A client of a cluster that has workers, which all see the `shared` folder."""
+    if not importlib.util.find_spec("distributed"):
+        raise InputError("--scheduler needs the dask extra: pip install 'truecast[dask]'.")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    with closing(client):
+        _wait_for_a_worker(client, PATIENCE)
+        sightings = client.run(Path.is_dir, shared, on_error="ignore")
+        if blind := [worker for worker, sees in sightings.items() if not sees]:
+            raise InputError(
+                f"The Dask worker {blind[0]} cannot see {shared}. "
+                "Mount the warehouse folder at the same path on every worker."
+            )
+        yield client
+
+
+def forecast_shards(client: Any, shards: Shards) -> Iterator[str]:
+    """Sets all the shards going at once, and gives each one's name when it has finished."""
+    futures = {
+        name: client.submit(forecast_shard, shards, name, pure=False, priority=-place)
+        for place, name in enumerate(shards.names)
+    }
+    for name, future in futures.items():
+        while not future.done():
+            try:
+                future.exception(timeout=PATIENCE)
+            except TimeoutError:
+                _wait_for_a_worker(client, REPLACEMENT)
+        future.result()
+        yield name
+
+
+def _wait_for_a_worker(client: Any, seconds: float) -> None:
+    try:
+        client.wait_for_workers(1, timeout=seconds)
+    except TimeoutError:
+        raise InputError(
+            f"The Dask scheduler at {client.scheduler.address} has had no workers for {seconds} "
+            "seconds. Start one and run again: finished shards are kept."
+        ) from None

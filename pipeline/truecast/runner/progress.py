@@ -1,0 +1,61 @@
+"""How far the latest run got. It is on disk, for a run of only the later steps."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from truecast import quality
+from truecast.core.errors import InputError
+from truecast.core.files import load_pickle, save_pickle
+from truecast.core.settings import Settings
+from truecast.engine.fingerprint import fingerprint
+from truecast.runner.request import Request
+from truecast.runner.shards import Shards
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.store import load_panel
+
+_REMEDY = "Run all the steps, which reuses whatever still holds."
+
+
+@dataclass(frozen=True)
+class Progress:
+    settings: Settings
+    read_at: datetime  # the input held nothing newer
+    checks: list[quality.CheckResult]
+    live: list[str]  # the earlier runs whose errors the intervals adapt to
+    fingerprint: str
+    facts: dict[str, Any]  # columns of `runs`
+    shards: Shards | None = None
+
+    def save(self, warehouse: Warehouse) -> None:
+        save_pickle(warehouse.progress, self)
+
+    @staticmethod
+    def load(warehouse: Warehouse) -> "Progress":
+        saved: Progress | None = load_pickle(warehouse.progress)
+        if saved is None or not (path := warehouse.panel(saved.fingerprint)).exists():
+            raise InputError(f"The earlier steps' work is not in hand. {_REMEDY}")
+        if fingerprint(load_panel(path), saved.settings, live=saved.live) != saved.fingerprint:
+            raise InputError(
+                "truecast, a library or the file to compare against has changed since the earlier "
+                f"steps. {_REMEDY}"
+            )
+        # The warehouse may have been moved or copied since.
+        settings = saved.settings.model_copy(update={"warehouse": str(warehouse.root)})
+        folder = warehouse.shards(saved.fingerprint, settings.shards)
+        if shards := saved.shards:
+            cache = replace(shards.cache, folder=warehouse.cache)
+            shards = replace(shards, panel=path, folder=folder, cache=cache)
+        return replace(saved, settings=settings, shards=shards)
+
+    def require_fit(self, request: Request) -> None:
+        """Going on with other work than was asked for would be a wrong result."""
+        if request.parent and request.parent.fingerprint not in (None, self.fingerprint):
+            raise InputError(f"A later run has replaced the earlier steps' work. {_REMEDY}")
+        asked, had = request.settings.model_dump(mode="json"), self.settings.model_dump(mode="json")
+        if changes := [
+            f"{name} {had[name]!r}, not {asked[name]!r}"
+            for name in request.stated
+            if name != "warehouse" and asked[name] != had[name]
+        ]:
+            raise InputError(f"The earlier steps ran with {'; '.join(changes)}. {_REMEDY}")

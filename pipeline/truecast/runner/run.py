@@ -1,0 +1,163 @@
+"""One run's hold on its warehouse, which every stage works through."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from importlib.metadata import version
+from logging import Logger
+from typing import Protocol
+
+from truecast import quality
+from truecast.core.errors import InputError
+from truecast.core.files import save_pickle
+from truecast.core.settings import Settings
+from truecast.runner import ending
+from truecast.runner.lock import Reservation, locked
+from truecast.runner.progress import Progress
+from truecast.runner.request import Request
+from truecast.runner.shards import Shards
+from truecast.warehouse.build import Build
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.record import RunRow
+from truecast.warehouse.recovery import restore_link
+
+
+class Orchestrator(Protocol):
+    def process_of(self, run_id: str) -> int:
+        """The id of the process that lasts as long as the run."""
+
+    def has_ended(self, run_id: str) -> bool: ...
+
+    def report_killed(self, run_id: str, message: str) -> None: ...
+
+
+@dataclass
+class Run:
+    request: Request
+    settings: Settings  # the request's, or those of the work in hand once it is taken up
+    warehouse: Warehouse
+    row: RunRow
+    log: Logger
+    checks: list[quality.CheckResult] = field(default_factory=list)
+    error: BaseException | None = None
+
+    @contextmanager
+    def stage(self, doing: str) -> Iterator[None]:
+        """Tell whoever watches, and remember a failure for the run's end."""
+        self.log.info(doing)
+        try:
+            yield
+        except BaseException as error:
+            interruption = _interruption_behind(error)
+            self.error = self.error or interruption or error
+            if interruption:
+                raise interruption from None
+            raise
+
+    def advance(self, progress: Progress) -> None:
+        progress.save(self.warehouse)
+        self.progress = self._take_up(progress)
+
+    @cached_property
+    def progress(self) -> Progress:
+        """A run that has not read the file goes on from where the latest one got to."""
+        progress = Progress.load(self.warehouse)
+        progress.require_fit(self.request)
+        return self._take_up(progress)
+
+    @property
+    def shards(self) -> Shards:
+        if self.progress.shards is None:
+            raise InputError("The panel has not been prepared. Run all the steps.")
+        return self.progress.shards
+
+    @property
+    def build(self) -> Build:
+        return self.warehouse.build(self.row.run_id)
+
+    def _take_up(self, progress: Progress) -> Progress:
+        """The work in hand decides what this run is a run of."""
+        self.settings, self.checks = progress.settings, progress.checks
+        self.row = replace(
+            self.row,
+            source=self.settings.file,
+            settings=self.settings.model_dump_json(),
+            fingerprint=progress.fingerprint,
+            **progress.facts,
+        )
+        self.warehouse.record.write_run(self.row)
+        return progress
+
+
+@contextmanager
+def open_run(
+    request: Request, run_id: str, log: Logger, orchestrator: Orchestrator
+) -> Iterator[Run]:
+    """Begins the run, or takes it over from the process of its previous step."""
+    warehouse, leader = Warehouse(request.settings.warehouse), orchestrator.process_of(run_id)
+    warehouse.create()
+
+    def on_wait() -> None:
+        log.info(f"Waiting for another run or step in {warehouse.root}")
+
+    with locked(warehouse, run_id, orchestrator.has_ended, on_wait) as reserved:
+        if reserved and reserved.run_id == run_id:
+            request, row, checks = reserved.state
+        else:
+            ending.require_record(warehouse, run_id, request.settings.file)
+            restore_link(warehouse)
+            _end_previous_run(warehouse, reserved, log, orchestrator)
+            row, checks = _row_of(warehouse, run_id, request.settings), []
+        run = Run(request, request.settings, warehouse, row, log, checks)
+        try:
+            ending.begin(warehouse, row)
+            yield run
+        finally:
+            error = run.error or sys.exception()
+            if leader == os.getpid() or error or warehouse.published == run.build:
+                ending.end(warehouse, run.row, run.checks, error)
+            else:
+                # As it will stand if no step follows.
+                warehouse.record.write_run(ending.unfinished(run.row))
+                state = request, run.row, run.checks
+                save_pickle(warehouse.reservation, Reservation(run_id, leader, time.time(), state))
+
+
+def _end_previous_run(
+    warehouse: Warehouse, reserved: Reservation | None, log: Logger, orchestrator: Orchestrator
+) -> None:
+    if reserved and orchestrator.has_ended(reserved.run_id):  # it had only some of the steps
+        _, row, checks = reserved.state
+        ending.end(warehouse, row, checks, None)
+    if warehouse.unfinished.exists():
+        orchestrator.report_killed(warehouse.unfinished.read_text(), ending.KILLED)
+    if killed := ending.settle_killed_run(warehouse):
+        log.warning(f"The run of {killed.started_at:%F %R} UTC never ended. {killed.message}")
+
+
+def _row_of(warehouse: Warehouse, run_id: str, settings: Settings) -> RunRow:
+    """A step may start after another has ended the run, by publishing or by failing."""
+    for row in warehouse.record.read("runs", run_id).to_pylist():
+        if row["status"] != "succeeded":
+            raise InputError(f"An earlier step ended this run. {row['message']}")
+        return RunRow(**row)
+    return RunRow(
+        run_id=run_id,
+        status="interrupted",  # until it lives to say otherwise
+        started_at=datetime.now(UTC),
+        source=settings.file,
+        settings=settings.model_dump_json(),
+        version=version("truecast"),
+    )
+
+
+def _interruption_behind(error: BaseException | None) -> BaseException | None:
+    """Ctrl-C can make a library fail as it tidies up, which is no failure of the run."""
+    while isinstance(error, Exception):
+        error = error.__context__
+    return None if isinstance(error, GeneratorExit | SystemExit) else error

@@ -1,0 +1,76 @@
+"""A run's shards, and the Parquet files that they write. It is small, to travel to any worker."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from truecast.core.files import atomically, load_pickle, save_pickle
+from truecast.engine.cache import Cache
+from truecast.engine.plan import BacktestPlan
+
+BENCHMARKS = "benchmarks"  # the one shard that is a set of models, not of series
+TOTALS = "totals"
+
+
+@dataclass(frozen=True)
+class Shards:
+    plan: BacktestPlan
+    blocks: dict[str, list[range]]  # by shard
+    panel: Path
+    folder: Path
+    cache: Cache
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.blocks, BENCHMARKS]
+
+    @property
+    def are_finished(self) -> bool:
+        return all(self.finished(part) is not None for part in (*self.names, TOTALS))
+
+    @property
+    def results(self) -> Path:
+        return self.folder / "results"
+
+    @property
+    def forecaster(self) -> Path:
+        return self.folder / "forecaster.pickle"
+
+    def finished(self, part: str) -> dict[str, int] | None:
+        """The counts of a part's rows, if all the files that it wrote are still whole."""
+        counts, sizes = load_pickle(self.folder / "finished" / part) or (None, None)
+        return counts if sizes == self._sizes(part) else None
+
+    def finish(self, part: str, tables: Iterable[tuple[str, pa.Table]]) -> dict[str, int]:
+        counts = self.write(part, tables)
+        save_pickle(self.folder / "finished" / part, (counts, self._sizes(part)))
+        return counts
+
+    def _sizes(self, part: str) -> list[int]:
+        return [file.stat().st_size for file in sorted(self.results.glob(f"*/{part}.parquet"))]
+
+    def write(self, part: str, tables: Iterable[tuple[str, pa.Table]]) -> dict[str, int]:
+        """One Parquet file for each table, and the count of its rows."""
+        counts: Counter[str] = Counter()
+        writers: dict[str, pq.ParquetWriter] = {}
+        with ExitStack() as stack:
+            for name, table in tables:
+                if name not in writers:
+                    draft = stack.enter_context(atomically(self.results / name / f"{part}.parquet"))
+                    text = [field.name for field in table.schema if field.type != pa.float64()]
+                    writer = pq.ParquetWriter(
+                        draft,
+                        table.schema,
+                        use_dictionary=text,
+                        compression="none",
+                        write_statistics=False,
+                    )
+                    writers[name] = stack.enter_context(writer)
+                writers[name].write_table(table)
+                counts[name] += len(table)
+        return dict(counts)

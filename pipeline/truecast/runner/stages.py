@@ -1,0 +1,247 @@
+"""The stages of a run, in order. Each returns facts about what it did."""
+
+import ctypes
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from truecast import ingest, quality
+from truecast.core.errors import InputError
+from truecast.core.files import save_pickle
+from truecast.core.panel import Panel
+from truecast.engine.fingerprint import fingerprint
+from truecast.quality.profiling.changes import unit_factors
+from truecast.report.pages import publish_report
+from truecast.runner import cluster, ending, work
+from truecast.runner.progress import Progress
+from truecast.runner.run import Run
+from truecast.warehouse import pruning, publishing
+from truecast.warehouse.dbt import NodeResult
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.record import SCHEMAS
+from truecast.warehouse.store import load_panel, save_panel
+
+Facts = dict[str, Any]
+T = TypeVar("T")
+_DECISIONS = ("gaps", "combined", "skipped", "dates moved")  # in the summary of a reading
+_HEADLINE = """
+    select round(columns(['mase', 'crps', 'skill', 'coverage_80', 'fallback_share']), 4)
+    from leaderboard where is_published and tier = 'all'
+"""
+
+
+def stage(doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    def decorate(function: Callable[..., T]) -> Callable[..., T]:
+        @wraps(function)
+        def staged(run: Run, *arguments: Any) -> T:
+            with run.stage(doing):
+                return function(run, *arguments)
+
+        return staged
+
+    return decorate
+
+
+@stage("Finding the files")
+def find_files(run: Run) -> Facts:
+    files = ingest.source_files(run.settings.file)
+    return {"source": run.settings.file, "files": len(files), "megabytes": _megabytes(files)}
+
+
+@stage("Reading")
+def read(run: Run) -> ingest.Reading:
+    try:
+        reading = ingest.read(run.settings.file, run.settings)
+    except InputError as error:
+        _enforce(run, quality.unreadable_file(error))
+        raise
+    for topic in _DECISIONS:
+        if topic in reading.summary:
+            run.log.warning(f"{topic.capitalize()}: {reading.summary[topic]}")
+    return reading
+
+
+@stage("Checking quality")
+def check(run: Run, reading: ingest.Reading) -> None:
+    previous, first = _published_panel(run.warehouse), run.warehouse.record.runs[0]
+    watched_since = first.started_at if first.run_id != run.row.run_id else None
+    are_sums = run.settings.combine in ("sum", "count")
+    _enforce(run, quality.check(reading, previous, run.settings, watched_since, are_sums))
+
+
+@stage("Checking quality")
+def accept(run: Run, reading: ingest.Reading) -> Facts:
+    """Store the panel under its fingerprint, where a rerun finds the work already done."""
+    panel = reading.panel
+    live = run.warehouse.record.published_runs if run.settings.interval_method == "aci" else []
+    key = fingerprint(panel, run.settings, live=live)
+    facts = {
+        "frequency": reading.summary.get("frequency"),
+        "series": len(panel),
+        "observations": int(np.count_nonzero(~np.isnan(panel.y.values))),
+    }
+    pruning.prune_store(run.warehouse, in_hand=key)
+    save_panel(panel, run.warehouse.panel(key))
+    run.advance(Progress(run.settings, run.row.started_at, run.checks, live, key, facts))
+    return {**reading.summary, "row_count": facts["observations"], "fingerprint": key}
+
+
+@stage("Preparing")
+def prepare(run: Run) -> Facts:
+    progress, warehouse, settings = run.progress, run.warehouse, run.progress.settings
+    if settings.scheduler:  # a wrong address should not wait for the learning to end
+        with cluster.connected(settings.scheduler, warehouse.state):
+            pass
+    key, count = progress.fingerprint, settings.shards
+    places = warehouse.shards(key, count), warehouse.cache
+    shards, notes = work.prepare(warehouse.panel(key), settings, *places, count, progress.live)
+    plan = shards.plan
+    facts = {"horizon": plan.horizon, "origins": len(plan.cutoffs), "shards": len(shards.names)}
+    run.advance(replace(progress, shards=shards, facts=progress.facts | facts))
+    for note in notes:
+        run.log.warning(note)
+    cutoffs = ", ".join(map(plan.calendar.name, plan.cutoffs))
+    return facts | {"cutoffs": cutoffs} | ({"notes": " ".join(notes)} if notes else {})
+
+
+@stage("Learning")
+def learn(run: Run) -> Facts:
+    live = run.progress.live
+    published = run.warehouse.record.forecasts_of(live, _rescaled(run)) if live else {}
+    return work.learn(run.shards, published)
+
+
+@stage("Forecasting")
+def fan_out(run: Run) -> list[str]:
+    """The shards' names. A cluster forecasts them all here, side by side."""
+    shards = run.shards
+    if address := run.settings.scheduler:
+        with cluster.connected(address, run.warehouse.state) as client:
+            for name in cluster.forecast_shards(client, shards):
+                _tell_progress(run, name)
+    return shards.names
+
+
+@stage("Forecasting")
+def forecast(run: Run, shard: str) -> Facts:
+    _tell_progress(run, shard)
+    return work.forecast_shard(run.shards, shard)
+
+
+@stage("Forecasting")
+def gather(run: Run) -> Facts:
+    # Re-executing from a failure runs only the failed shards, and not those that never began.
+    for shard in run.shards.names:
+        work.forecast_shard(run.shards, shard)
+    work.add_up(run.shards)
+    size = _megabytes(run.shards.results.rglob("*.parquet"))
+    return {"shards": len(run.shards.names), "megabytes": size}
+
+
+@stage("Building the marts")
+def build(run: Run, selection: list[str] | None = None) -> list[NodeResult]:
+    """All of dbt's models and tests, or those selected and the models that they read."""
+    warehouse = run.warehouse
+    if not run.shards.are_finished:
+        raise InputError("Not every shard has been forecast. Run all the steps.")
+    if run.settings.retention:
+        pruning.expire_forecasts(warehouse.record, run.settings.retention)
+    pruning.prune_builds(warehouse)
+    if len(rescaled := _rescaled(run)):
+        rows = rescaled.rename("factor").reset_index().assign(run_id=run.row.run_id)
+        warehouse.record.write("rescaled", run.row.run_id, pa.table(rows, SCHEMAS["rescaled"]))
+    _give_back_memory()
+    run.row.status = "succeeded"  # as it will be, if anyone ever sees this build
+    warehouse.record.write_run(run.row)
+    return publishing.make(warehouse, run.build, run.row, selection)
+
+
+@stage("Publishing")
+def publish(run: Run) -> tuple[Facts, list[Facts]]:
+    """Also returns the rows of `drift`."""
+    warehouse, made = run.warehouse, run.build
+    if not made.is_whole:  # the run starts here, or built only a selection
+        publishing.require_sound(build(run))
+    drift = made.drift()
+    headline = next(iter(made.rows(_HEADLINE)), {})  # once published, a user may lock it
+    made.keep_forecasts(warehouse.record)
+    _record_checks(run)
+    ending.report(warehouse, run.row, quality.alerts_from(run.checks) + _drift_alerts(drift))
+    publishing.publish(warehouse, made)
+    save_pickle(warehouse.read_at, run.progress.read_at)
+    pruning.prune_store(warehouse, in_hand=None)
+    pruning.prune_cache(warehouse)
+    pruning.prune_inputs(warehouse, run.row)
+    facts = {"database": str(warehouse.database), "megabytes": _megabytes([made.database])}
+    return facts | headline, drift
+
+
+@stage("Writing the report")
+def report(run: Run) -> Facts:
+    """No facts if it cannot be written, which fails no run."""
+    if run.request.stated:  # a report cannot honour settings that the results lack
+        _ = run.progress
+    try:
+        publish_report(run.warehouse)
+    except Exception as error:
+        run.log.warning(f"The report could not be written: {error!r}. Try `truecast report`.")
+        return {}
+    return {"page": run.warehouse.report}
+
+
+def _tell_progress(run: Run, shard: str) -> None:
+    names = run.shards.names
+    run.log.info(f"Forecasting: shard {names.index(shard) + 1} of {len(names)}")
+
+
+def _published_panel(warehouse: Warehouse) -> Panel | None:
+    success = warehouse.record.last_success
+    path = warehouse.panel(success.fingerprint) if success and success.fingerprint else None
+    return load_panel(path) if path and path.exists() else None
+
+
+def _rescaled(run: Run) -> pd.Series:
+    """New over old, for each series that this delivery has in a new unit."""
+    progress, warehouse = run.progress, run.warehouse
+    is_intact = any(check.name == "rewritten_history" and check.passed for check in progress.checks)
+    if is_intact or (previous := _published_panel(warehouse)) is None:
+        return pd.Series(dtype=float)
+    return unit_factors(previous, load_panel(warehouse.panel(progress.fingerprint)))
+
+
+def _give_back_memory() -> None:
+    """Allocators save_pickle what the engine has freed, and DuckDB has an allocator of its own."""
+    pa.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
+        trim(0)
+
+
+def _megabytes(files: Iterable[Path]) -> float:
+    return round(sum(file.stat().st_size for file in files) / 1e6, 3)
+
+
+def _enforce(run: Run, checks: list[quality.CheckResult]) -> None:
+    run.checks = checks
+    _record_checks(run)
+    if stoppers := [result.message for result in checks if result.stops_run]:
+        raise InputError(" ".join(stoppers))
+
+
+def _record_checks(run: Run) -> None:
+    run_id = run.row.run_id
+    run.warehouse.record.write("quality_checks", run_id, quality.checks_table(run.checks, run_id))
+
+
+def _drift_alerts(drift: list[Facts]) -> list[quality.Alert]:
+    """One alert, which counts as unchanged while the same measures drift in the same tiers."""
+    if not (drifting := [row for row in drift if row["is_drifting"]]):
+        return []
+    message = " ".join(row["message"] for row in drifting)
+    alert = quality.warning("drift", message, [f"{r['tier']} {r['measure']}" for r in drifting])
+    return [replace(alert, examples=[])]

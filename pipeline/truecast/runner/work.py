@@ -1,0 +1,140 @@
+"""The engine's work on disk: plan, fit, forecast each shard, and add up."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from truecast.core.columns import Tables, from_rows, to_table
+from truecast.core.errors import InputError
+from truecast.core.files import load_pickle, save_pickle
+from truecast.core.panel import Panel
+from truecast.core.settings import ForecastSettings
+from truecast.engine.benchmarks import backtest_benchmarks
+from truecast.engine.cache import Cache
+from truecast.engine.fingerprint import fingerprint
+from truecast.engine.forecaster import Forecaster
+from truecast.engine.parallel import blocks_of, map_blocks
+from truecast.engine.plan import BacktestPlan, require_future
+from truecast.ensemble.spec import EnsembleSpec
+from truecast.hierarchy.request import groups_of, spans_of
+from truecast.hierarchy.totals import totals_at
+from truecast.models.registry import entry, is_fast
+from truecast.planning.incumbent.matching import Incumbent
+from truecast.runner.live import Published, live_errors
+from truecast.runner.shards import BENCHMARKS, TOTALS, Shards
+from truecast.tables import SCHEMAS
+from truecast.warehouse.store import load_panel
+
+BLOCKS_A_SHARD = 32
+
+
+def prepare(
+    path: Path,
+    settings: ForecastSettings,
+    folder: Path,
+    cache: Path,
+    shard_count: int | None = None,
+    live: Sequence[str] = (),
+) -> tuple[Shards, list[str]]:
+    """With notes for the user. `live` names the earlier runs that the intervals adapt to."""
+    given = load_panel(path)
+    groups_of(given, settings)  # a wrong total should not wait for the shards to end
+    incumbent = Incumbent.of(settings.against, given, settings) if settings.against else None
+    plan = BacktestPlan.of(given, settings, incumbent.cutoffs if incumbent else None)
+    spans_of(settings, plan.horizon)
+    require_future(panel := plan.for_models(given), plan.horizon)
+    blocks = blocks_of(panel, plan.horizon)
+    count = min(shard_count or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
+    shares = np.array_split(np.arange(len(blocks)), count)
+    by_shard = {f"shard_{n:04}": [blocks[i] for i in share] for n, share in enumerate(shares)}
+    keys = {cutoff: fingerprint(panel, settings, cutoff) for cutoff in plan.cutoffs}
+    keys[plan.end] = fingerprint(panel, settings, plan.end, live)
+    shards = Shards(plan, by_shard, path, folder, Cache(cache, keys))
+    shards.write("incumbent", incumbent.tables if incumbent else [])
+    return shards, plan.notes + (incumbent.notes if incumbent else [])
+
+
+def learn(shards: Shards, published: Published | None = None) -> dict[str, int | str]:
+    plan, panel = shards.plan, shards.plan.for_models(load_panel(shards.panel))
+    reused = sum(shards.cache.has(cutoff, "ensemble") for cutoff in plan.cutoffs)
+    live = live_errors(panel, plan.end, plan.settings, published)
+    forecaster = Forecaster().fit_panel(panel, plan, [*plan.cutoffs, plan.end], shards.cache, live)
+    save_pickle(shards.forecaster, forecaster)
+    choices = [
+        (cutoff, tier, choice.model, choice.reason)
+        for cutoff, ensemble in forecaster.ensembles.items()
+        for tier, choice in ensemble.choices.items()
+    ]
+    # Every table gets a file here, if only an empty one, so that readers always find its columns.
+    rows: dict[str, list] = {"choices": choices, "candidates": _candidates(plan.settings)}
+    shards.write("pooled", ((n, from_rows(n, rows.get(n, []), plan.calendar)) for n in SCHEMAS))
+    final = forecaster.ensembles[plan.end]
+    return {
+        "published": final.spec.published,
+        "members": ", ".join(final.spec.members),
+        "combiner": "learned" if final.combiner.networks else "fixed",
+        "cutoffs_reused": reused,
+    }
+
+
+def forecast_shard(shards: Shards, name: str) -> dict[str, int | str]:
+    if (counts := shards.finished(name)) is not None:
+        return {**counts, "status": "reused"}
+    tables = _benchmarks(shards) if name == BENCHMARKS else _series(shards, shards.blocks[name])
+    return {**shards.finish(name, tables), "status": "computed"}
+
+
+def add_up(shards: Shards) -> None:
+    """The totals, once every shard has been forecast."""
+    if shards.finished(TOTALS) is None:
+        shards.finish(TOTALS, _totals(shards) if shards.plan.settings.has_totals else [])
+
+
+def _series(shards: Shards, blocks: list[range]) -> Tables:
+    if (forecaster := load_pickle(shards.forecaster)) is None:
+        raise InputError("The pooled learning is not in hand. Run all the steps.")
+
+    def work(block: Panel) -> Tables:
+        return chain(
+            forecaster.backtest_block(block, shards.cache), forecaster.predict_block(block)
+        )
+
+    first, plan = blocks[0].start, shards.plan
+    panel = plan.for_models(load_panel(shards.panel, np.arange(first, blocks[-1].stop)))
+    own = [range(block.start - first, block.stop - first) for block in blocks]
+    return map_blocks(work, panel, own, plan.settings)
+
+
+def _benchmarks(shards: Shards) -> Tables:
+    plan, panel = shards.plan, shards.plan.for_models(load_panel(shards.panel))
+    return backtest_benchmarks(EnsembleSpec.of(plan.settings).benchmarks, panel, plan, shards.cache)
+
+
+def _totals(shards: Shards) -> Tables:
+    plan, panel = shards.plan, load_panel(shards.panel)
+    for cutoff in [*plan.cutoffs, plan.end]:
+        is_final = cutoff == plan.end
+        files = sorted(shards.results.glob(f"{'forecasts' if is_final else 'means'}/*.parquet"))
+        wanted = None if is_final else [("cutoff", "=", cutoff)]
+        means = pq.read_table(files, columns=["mean"], filters=wanted, partitioning=None)["mean"]
+        name = "totals" if is_final else "total_backtests"
+        for columns in totals_at(
+            cutoff, means.to_numpy().reshape(-1, plan.horizon), panel, plan.settings
+        ):
+            table = to_table(name, columns, plan.calendar)
+            yield name, table if is_final else table.filter(~np.isnan(columns["y"]))
+
+
+def _candidates(settings: ForecastSettings) -> list[tuple[str, str, bool, str]]:
+    spec = EnsembleSpec.of(settings)
+    first, *others = spec.interval_methods
+    candidates = [(spec.published, first, True, "all")]
+    candidates += [(spec.published, method, False, "sample") for method in others]
+    for name in spec.compared:
+        is_whole = is_fast(name) or (name in spec.slow and name not in settings.limits)
+        reach = "sample" if is_whole else "few"
+        candidates.append((name, entry(name).interval_method, False, reach))
+    return candidates

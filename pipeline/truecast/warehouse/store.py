@@ -1,0 +1,58 @@
+"""A panel as an Arrow file, with a row for each series."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from truecast.core.calendar import Calendar
+from truecast.core.errors import InputError
+from truecast.core.files import atomically
+from truecast.core.panel import Panel, Ragged
+
+
+def save_panel(panel: Panel, path: Path) -> None:
+    columns = {"id": pa.array(panel.ids, pa.string()), "start": panel.starts, "y": _lists(panel.y)}
+    if panel.given_tiers is not None:
+        columns["tier"] = panel.given_tiers
+    for group in ("keys", "static", "past", "known"):
+        for name, column in getattr(panel, group).items():
+            columns[f"{group}:{name}"] = _lists(column) if isinstance(column, Ragged) else column
+    table = pa.table(
+        columns, metadata={"calendar": json.dumps(asdict(panel.calendar), default=int)}
+    )
+    with atomically(path) as draft, pa.ipc.new_file(draft, table.schema) as file:
+        file.write_table(table)
+
+
+def load_panel(path: Path, rows: np.ndarray | None = None) -> Panel:
+    """The whole panel is mapped, not read; `rows` copies out just those series."""
+    try:
+        table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"{path} cannot be read ({error}). Restore it from a backup, or delete it and run all "
+            "the steps, which then cannot compare the delivery with this one."
+        ) from None
+    table = table if rows is None else table.take(rows)
+    columns = {name: _array(table[name].chunk(0)) for name in table.column_names}
+    groups: dict[str, dict] = {"keys": {}, "static": {}, "past": {}, "known": {}}
+    for label, column in columns.items():
+        group, _, name = label.partition(":")
+        groups.get(group, {})[name] = column
+    calendar = Calendar.of(json.loads(table.schema.metadata[b"calendar"]))
+    ids, starts, y = columns["id"], columns["start"], columns["y"]
+    return Panel(ids, starts, y, calendar, given_tiers=columns.get("tier"), **groups)
+
+
+def _lists(column: Ragged) -> pa.Array:
+    return pa.LargeListArray.from_arrays(column.offsets, column.values)
+
+
+def _array(column: pa.Array) -> Any:
+    if pa.types.is_large_list(column.type):
+        return Ragged(column.values.to_numpy(), column.offsets.to_numpy())
+    return column.to_numpy(zero_copy_only=False)
