@@ -13,6 +13,7 @@ models:
       +contract: {enforced: true}
 
 vars:
+  # The engine reads its quantiles' columns and levels from here.
   quantiles:
     q025: 0.025
     q05: 0.05
@@ -27,10 +28,3 @@ vars:
     q90: 0.9
     q95: 0.95
     q975: 0.975
-  intervals:
-    20: [q40, q60]
-    40: [q30, q70]
-    60: [q20, q80]
-    80: [q10, q90]
-    90: [q05, q95]
-    95: [q025, q975]

@@ -12,7 +12,7 @@
     sum(sign(q50 - y) * {{ symmetric_error() }}) as signed_symmetric_error,
     sum({{ symmetric_error() }}) as symmetric_error,
     sum(least(coalesce({{ ratio(absolute_error(), 'scale') }}, 0), 5)) as capped_error,
-    {% for level in var('intervals') %}
+    {% for level in intervals() %}
         sum({{ is_covered(level) }}::double) as covered_{{ level }},
     {% endfor %}
 {%- endmacro %}

@@ -1,20 +1,21 @@
-{#- The newsvendor's answer: the quantile at underage / (underage + overage). Quantiles are joined
-    by straight lines in log odds, and the outer lines run on, which gives exponential tails. -#}
+{#- The newsvendor's answer: the quantile at underage / (underage + overage). -#}
 {% macro best_quantity() -%}
-    {%- set odds = 'ln(underage_cost / overage_cost)' -%}
-    {%- set quantile -%}
-        case
-            {% for column, level in var('quantiles').items() if column != 'q975' -%}
-                {%- set next_column = (var('quantiles') | list)[loop.index] -%}
-                {%- set low, high = log_odds(level), log_odds(var('quantiles')[next_column]) -%}
-                {{ 'else' if loop.last else 'when %s < %s then' % (odds, high) }}
-                    {{ column }}
-                    + ({{ next_column }} - {{ column }}) * ({{ odds }} - {{ low }}) / ({{ high }} - {{ low }})
-            {% endfor -%}
-        end
-    {%- endset -%}
+    {%- set quantile = quantile_at('ln(underage_cost / overage_cost)') -%}
     {%- set floored = 'greatest(%s, if(q025 >= 0, 0, null))' % quantile -%}
     if(is_count, round({{ floored }}), {{ floored }})
+{%- endmacro %}
+
+{#- The forecast's distribution, as `core/distribution.py` defines it, at the log odds of a level. -#}
+{% macro quantile_at(odds) -%}
+    {%- set levels = var('quantiles') -%}
+    case
+        {% for high in levels if levels[high] > levels.values() | min -%}
+            {%- set low = (levels | list)[loop.index0] -%}
+            {%- set start, end = log_odds(levels[low]), log_odds(levels[high]) -%}
+            {{ 'else' if loop.last else 'when %s < %s then' % (odds, end) }}
+                {{ low }} + ({{ high }} - {{ low }}) * ({{ odds }} - {{ start }}) / ({{ end }} - {{ start }})
+        {% endfor -%}
+    end
 {%- endmacro %}
 
 {% macro log_odds(level) -%}

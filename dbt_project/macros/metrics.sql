@@ -29,16 +29,27 @@
     ({{ var('quantiles') | join(' + ') }} is not null)
 {%- endmacro %}
 
+{#- By level in percent, narrowest first, the columns at the two ends of each central interval. -#}
+{% macro intervals() -%}
+    {%- set levels, found = var('quantiles'), {} -%}
+    {%- set columns = levels | list -%}
+    {%- for high in columns if levels[high] > 0.5 -%}
+        {%- set low = columns[-1 - columns.index(high)] -%}
+        {%- do found.update({(100 * (levels[high] - levels[low])) | round | int: [low, high]}) -%}
+    {%- endfor -%}
+    {{ return(found) }}
+{%- endmacro %}
+
 {% macro is_covered(level) -%}
-    if({{ width(level) }} is null, null, y between {{ var('intervals')[level] | join(' and ') }})
+    if({{ width(level) }} is null, null, y between {{ intervals()[level] | join(' and ') }})
 {%- endmacro %}
 
 {% macro width(level) -%}
-    ({{ var('intervals')[level] | reverse | join(' - ') }})
+    ({{ intervals()[level] | reverse | join(' - ') }})
 {%- endmacro %}
 
 {% macro winkler(level) -%}
-    {%- set low, high = var('intervals')[level] -%}
+    {%- set low, high = intervals()[level] -%}
     ({{ width(level) }} + {{ 200 / (100 - level) }} * greatest({{ low }} - y, y - {{ high }}, 0))
 {%- endmacro %}
 

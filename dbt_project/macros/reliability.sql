@@ -2,7 +2,7 @@
 {% macro reliability_by(cuts) -%}
     {%- set keys = ['model', 'interval_method'] + cuts -%}
     {%- set hits = {} -%}
-    {%- for level in var('intervals') -%}
+    {%- for level in intervals() -%}
         {%- do hits.update({level: 'covered_%d' % level}) -%}
     {%- endfor -%}
     with coverage as (

@@ -29,11 +29,11 @@
     sum(scored)::bigint as scored
 {%- endmacro %}
 
-{#- 1 where this window's loss is lower than the rival's, and a half for a tie. -#}
-{% macro win(rival_loss) -%}
+{#- 1 where this window's loss is lower than the other's, and a half for a tie. -#}
+{% macro win(other_loss) -%}
     case
-        when abs(loss - {{ rival_loss }}) <= 1e-9 * {{ rival_loss }} then 0.5
-        else (loss < {{ rival_loss }})::double
+        when abs(loss - {{ other_loss }}) <= 1e-9 * {{ other_loss }} then 0.5
+        else (loss < {{ other_loss }})::double
     end
 {%- endmacro %}
 

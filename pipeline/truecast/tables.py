@@ -4,16 +4,16 @@ On a calendar with a time zone, the timestamps carry that zone. On one of number
 numbers take their place.
 """
 
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
+import yaml
 
-QUANTILES = {
-    "q025": 0.025,
-    "q05": 0.05,
-    **{f"q{tenth}0": tenth / 10 for tenth in range(1, 10)},
-    "q95": 0.95,
-    "q975": 0.975,
-}
+DBT_PROJECT = Path(__file__).with_name("dbt_project").resolve()
+# The level of each quantile's column. dbt's metrics need the list too, so it is kept there.
+_VARIABLES = yaml.safe_load((DBT_PROJECT / "dbt_project.yml").read_bytes())["vars"]
+QUANTILES: dict[str, float] = _VARIABLES["quantiles"]
 LEVELS = np.array(list(QUANTILES.values()))
 MEDIAN = list(QUANTILES).index("q50")
 DECILES = slice(2, -2)

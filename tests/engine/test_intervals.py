@@ -7,9 +7,9 @@ from scipy.stats import norm
 from sklearn.dummy import DummyRegressor
 from tests.engine.support import END, coverage, forecasts_at, history_of, panel_of, seasonal_series
 
+from truecast.core.distribution import confidence
 from truecast.intervals import Uncalibrated, fit_method
 from truecast.intervals.base import COVERAGES
-from truecast.intervals.confidence import confidence
 from truecast.intervals.conformal import conformal_quantiles
 from truecast.intervals.model_based import bootstrap
 from truecast.models.registry import create

@@ -8,7 +8,7 @@ from tests.engine.support import MONTHLY, history_of, panel_of, ragged, seasonal
 from truecast.core.calendar import Calendar
 from truecast.prepare import profile
 from truecast.prepare.gaps import fill_gaps
-from truecast.prepare.outliers import smooth_spikes
+from truecast.prepare.outliers import clean_outliers
 from truecast.prepare.stationarity import Stationarity
 from truecast.prepare.transform import prefers_log
 
@@ -67,7 +67,7 @@ def test_a_spike_is_smoothed_but_not_a_step_or_a_yearly_peak():
     spike[40] *= 30
     step[30:] *= 3
     peak[11::12] *= 5
-    cleaned = smooth_spikes(ragged([spike, step, peak]), 12)
+    cleaned = clean_outliers(ragged([spike, step, peak]), 12)
     assert cleaned[0][40] < 200
     assert cleaned[1] == pytest.approx(step)
     assert cleaned[2] == pytest.approx(peak)

@@ -7,7 +7,6 @@ import socket
 import duckdb
 import pandas as pd
 import pytest
-import yaml
 from tests.marts.synthetic import Runs, World
 
 from truecast import tables
@@ -42,9 +41,25 @@ def test_every_table_and_column_has_a_comment(built):
     assert list(comments.table_name[~comments.comment.fillna("").str.contains(r"^[^{]+\.$")]) == []
 
 
-def test_the_quantiles_are_the_packages():
-    project = yaml.safe_load((dbt.PROJECT / "dbt_project.yml").read_text())
-    assert project["vars"]["quantiles"] == tables.QUANTILES
+def test_staging_never_reads_a_mart():
+    nodes = json.loads(dbt.manifest_path().read_text())["nodes"]
+    layers = {name: node["fqn"][1] for name, node in nodes.items() if name.startswith("model.")}
+    read = {
+        layers.get(parent, "sources")
+        for name, layer in layers.items()
+        if layer == "staging"
+        for parent in nodes[name]["depends_on"]["nodes"]
+    }
+    assert read == {"sources", "staging"}
+
+
+def test_a_selection_builds_itself_and_what_it_reads(tmp_path):
+    load(database := tmp_path / "truecast.duckdb", tmp_path, tmp_path)
+    nodes = dbt.build(database, ["pinball_losses", "every_series_has_one_forecast"])
+    assert {node.name for node in nodes if node.ok} == {
+        *("pinball_losses", "compared_rows"),
+        *("every_series_has_one_forecast", "series", "forecasts"),
+    }
 
 
 def test_nothing_at_all_builds_offline_unparsed_and_whatever_dbt_is_told(tmp_path, monkeypatch):

@@ -4,14 +4,14 @@ with placed as (
         {{ series_group() }} as series_group,
         hash(unique_id, cutoff, ds) % 1000003 / 1000003 as draw,
         if({{ has_every_quantile() }}, {{ pit('draw') }}, null) as pit
-    from {{ ref('backtests') }} as backtests
-    join {{ ref('origins') }} using (unique_id, cutoff)
+    from {{ source('results', 'backtests') }} as backtests
+    join {{ ref('banded_origins') }} using (unique_id, cutoff)
 )
 
 select
     model, interval_method, tier, demand_class, volume_band, series_group, cutoff, ds, step,
     {{ cell_sums() }}
-    {% for level in var('intervals') %}
+    {% for level in intervals() %}
         sum({{ width(level) }}) as width_{{ level }},
         sum({{ width(level) }} / nullif(scale, 0)) as scaled_width_{{ level }},
     {% endfor %}

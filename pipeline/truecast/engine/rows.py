@@ -5,8 +5,8 @@ import pyarrow as pa
 
 from truecast.core.calendar import Calendar
 from truecast.core.columns import Columns, from_rows, to_table
+from truecast.core.distribution import confidence
 from truecast.ensemble.base_models import OUTSIDE_LIMIT
-from truecast.intervals.confidence import confidence
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
 from truecast.tables import QUANTILES

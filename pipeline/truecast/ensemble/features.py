@@ -93,7 +93,7 @@ def _traits(history: History) -> Iterator[np.ndarray]:
     yield steps / history.horizon
     tests, y = history.stationarity, history.y
     zeros = y.tail(2 * span) == 0
-    spikes = y.with_values(y.values != history.cleaned.values)
+    outliers = y.with_values(y.values != history.cleaned.values)
     for trait in (
         np.log(np.minimum(history.ages, 2 * span)),  # past that, age would only tell the date
         history.is_log,
@@ -103,7 +103,7 @@ def _traits(history: History) -> Iterator[np.ndarray]:
         zeros[:, -span:].mean(axis=1),
         y.with_values(y.values == 0).reduce(np.add) / y.lengths,
         np.cumprod(zeros[:, ::-1], axis=1).mean(axis=1),
-        10 * spikes.reduce(np.add) / y.lengths,
+        10 * outliers.reduce(np.add) / y.lengths,
     ):
         yield trait[:, None]
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
 from truecast.prepare.transform import from_working, to_working
+from truecast.tables import LEVELS
 
-# Quantiles of Student's t with five degrees of freedom, at the levels below the median.
-_T = np.array([-2.571, -2.015, -1.476, -0.920, -0.559, -0.267])
-SHAPE = np.concatenate([_T, [0], -_T[::-1]])
+SHAPE = stdtrit(5, LEVELS).round(3)  # Student's t with five degrees of freedom
 PRIOR_SPREAD = 0.15  # of the level, a step ahead, for a series too short to show its own
 WIDEST_LOG_SCALE = 1.0
 

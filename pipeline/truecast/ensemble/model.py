@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from truecast.core.distribution import mean_of
 from truecast.core.settings import ForecastSettings
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.combiner import Combiner
@@ -13,7 +14,7 @@ from truecast.ensemble.spec import ENSEMBLE, EnsembleSpec
 from truecast.ensemble.stacking import StackingRows
 from truecast.ensemble.volatility import VolatilityScaling
 from truecast.intervals import IntervalMethod, Uncalibrated, fit_method
-from truecast.models.forecast import Forecast, QuantileForecast, mean_of
+from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.history import History
 
 MOST_FAST_VOTES = 2  # the fast members together count as this many slow ones at most

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from truecast.core.columns import Columns
+from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.hierarchy.request import EACH_SERIES, Span, groups_of, spans_of
 from truecast.hierarchy.spread import DirectForecast, multiples, over
 from truecast.hierarchy.sums import Sums
-from truecast.models.forecast import NORMAL_QUANTILES
 from truecast.tables import QUANTILES
 
 POINTS_AT_ONCE = 200_000

@@ -14,9 +14,9 @@ def holidays_in(place: str, years: range) -> tuple[list[date], int]:
     known: dict[int, list[date]] = {}
     start = min(max(country.start_year, years[0]), country.end_year)
     for year in range(start, min(country.end_year, years[-1] + 2) + 1):
-        with warnings.catch_warnings(record=True, action="always") as doubts:
+        with warnings.catch_warnings(record=True, action="always") as caught:
             days = list(country(subdiv=region, years=year))
-        if not any(doubt.category is UserWarning for doubt in doubts):  # that some are missing
+        if not any(warning.category is UserWarning for warning in caught):  # that some are missing
             known[year] = days
     if not known:
         return [], years[0] - 1

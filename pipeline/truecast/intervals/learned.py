@@ -12,9 +12,10 @@ from mapie.regression import ConformalizedQuantileRegressor, TimeSeriesRegressor
 from mapie.subsample import BlockBootstrap
 from sklearn.linear_model import Ridge
 
+from truecast.core.distribution import spread_of
 from truecast.intervals.base import COVERAGES, Uncalibrated
 from truecast.intervals.conformal import SplitConformal
-from truecast.models.forecast import Forecast, spread_of
+from truecast.models.forecast import Forecast
 from truecast.tables import LEVELS, MEDIAN
 
 FEWEST_ROWS, MOST_ROWS = 200, 10_000

@@ -1,14 +1,13 @@
 """Intervals from the models' own account of their errors. Neither looks at past origins."""
 
 import numpy as np
-from scipy.fft import irfft, rfft
+from scipy.signal import fftconvolve
 
 from truecast.core.errors import InputError
 from truecast.intervals.base import IntervalMethod, Uncalibrated
 from truecast.models.forecast import Forecast, LinearForecast
+from truecast.models.simulation import quantiles_of, uniforms
 from truecast.tables import LEVELS, MEDIAN
-
-PATHS = 500
 
 
 class Analytic(IntervalMethod):
@@ -35,16 +34,14 @@ class Bootstrap(Analytic):
 
 def bootstrap(forecast: LinearForecast) -> np.ndarray:
     count, horizon = forecast.centre.shape
-    # The same draws serve every series, so that its paths do not depend on its neighbours.
-    evenly = np.tile((np.arange(PATHS)[:, None] + 0.5) / PATHS, horizon)
-    draws = np.random.default_rng(0).permuted(evenly, axis=0)
+    draws = uniforms(horizon)
     errors = np.zeros((count, horizon, len(LEVELS)))
     for row, residuals in enumerate(forecast.residuals):
         if len(residuals := residuals[np.isfinite(residuals)]):
             shocks = np.sort(residuals - residuals.mean())[(draws * len(residuals)).astype(int)]
-            response = rfft(shocks, 2 * horizon) * rfft(forecast.impulse[row], 2 * horizon)
-            paths = np.sort(irfft(response)[:, :horizon], axis=0)
-            errors[row] = paths[(LEVELS * PATHS).astype(int)].T
+            errors[row] = quantiles_of(
+                fftconvolve(shocks, forecast.impulse[row, :, None], axes=0)[:horizon]
+            )
     return forecast.around_centre(errors * np.asarray(forecast.gain)[..., None])
 
 

@@ -8,25 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from propcache import cached_property
-from scipy.special import ndtri
 
+from truecast.core.distribution import NORMAL_QUANTILES, mean_of, spread_of
 from truecast.core.panel import Ragged
 from truecast.prepare.transform import from_working
-from truecast.tables import LEVELS, MEDIAN
+from truecast.tables import MEDIAN
 
-NORMAL_QUANTILES = ndtri(LEVELS)
-WIDEST_LOG_SD = 1.5  # past this, a lognormal's mean and upper tail say nothing plausible
-# The probability that each quantile stands for: from midway to one neighbour to the other.
-_MASSES = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])
-
-
-def mean_of(quantiles: np.ndarray) -> np.ndarray:
-    median = quantiles[..., MEDIAN]
-    return median + (quantiles - median[..., None]) @ _MASSES
-
-
-def spread_of(quantiles: np.ndarray) -> np.ndarray:
-    return (quantiles[..., -2] - quantiles[..., 1]) / (2 * NORMAL_QUANTILES[-2])
+WIDEST_LOG_SD = 1.5  # past this, a lognormal's mean and upper tail are implausible
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,9 +9,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from truecast.core.calendar import Calendar
+from truecast.core.distribution import mean_of
 from truecast.core.panel import Ragged
 from truecast.models.base import Model
-from truecast.models.forecast import Forecast, QuantileForecast, mean_of
+from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.history import History
 from truecast.tables import LEVELS
 
@@ -48,9 +49,13 @@ class Series:
         return self.calendar.season
 
     @property
-    def dates(self) -> pd.DatetimeIndex:
+    def periods(self) -> np.ndarray:
         """Of the history and the horizon."""
-        return self.calendar.dates(self.start + np.arange(len(self.y) + self.horizon))
+        return self.start + np.arange(len(self.y) + self.horizon)
+
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        return self.calendar.dates(self.periods)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from truecast.core.kernels import kernel
 from truecast.core.panel import Ragged
 from truecast.prepare.events import Effect
 from truecast.prepare.history import History
-from truecast.prepare.seasonality import centred_average, repeated
+from truecast.prepare.seasonality import centred_average, seasonal_means
 from truecast.prepare.transform import from_working, to_working
 
 BENDS = (0.25, 0.5, 0.75)  # quantiles at which the response to a covariate may change slope
@@ -57,19 +57,19 @@ def _explain(y: np.ndarray, terms: np.ndarray, cycle: int) -> np.ndarray:
     if n < 12:
         return np.zeros(terms.shape[1])
     terms = terms - terms[:, :n].mean(axis=1, keepdims=True)
-    swings = np.array([_swings(np.ascontiguousarray(x[:n]), cycle) for x in terms])
-    target, sizes = _swings(y, cycle), np.linalg.norm(swings, axis=1)
+    remainders = np.array([_remainder(np.ascontiguousarray(x[:n]), cycle) for x in terms])
+    target, sizes = _remainder(y, cycle), np.linalg.norm(remainders, axis=1)
     varies = sizes > 0.05 * np.linalg.norm(terms[:, :n], axis=1)  # not just the season again
-    x = swings[varies] / sizes[varies, None]
+    x = remainders[varies] / sizes[varies, None]
     inverse = np.linalg.inv(x @ x.T + np.eye(len(x)) * 3 / n)
     fitted = inverse @ x @ target
     residuals = target - fitted @ x
     noise = residuals @ residuals / max(n - cycle - len(x), n / 4)
     if not len(x) or noise == 0:
         return fitted / sizes[varies] @ terms[varies]
-    # Neighbouring errors are alike, so they are fewer witnesses than they seem.
-    memory = np.clip(residuals[1:] @ residuals[:-1] / (residuals @ residuals), 0, 0.8)
-    noise *= (1 + memory) / (1 - memory)
+    # Autocorrelated errors make the effective sample smaller.
+    autocorrelation = np.clip(residuals[1:] @ residuals[:-1] / (residuals @ residuals), 0, 0.8)
+    noise *= (1 + autocorrelation) / (1 - autocorrelation)
     for _ in range(5):  # each term gets the penalty that its own evidence earns
         penalties = PENALTY * noise / (fitted**2 + noise * np.diag(inverse))
         inverse = np.linalg.inv(x @ x.T + np.diag(penalties))
@@ -78,8 +78,7 @@ def _explain(y: np.ndarray, terms: np.ndarray, cycle: int) -> np.ndarray:
 
 
 @kernel
-def _swings(x: np.ndarray, cycle: int) -> np.ndarray:
+def _remainder(x: np.ndarray, cycle: int) -> np.ndarray:
     """What is left without the local level and the mean of each point in the cycle."""
-    rest = x - centred_average(x, max(cycle, 7))
-    means = np.array([rest[phase::cycle].mean() for phase in range(cycle)])
-    return rest - repeated(means, len(x))
+    detrended, phases = x - centred_average(x, max(cycle, 7)), np.arange(len(x)) % cycle
+    return detrended - seasonal_means(detrended, phases, np.ones(len(x)), cycle)[0][phases]

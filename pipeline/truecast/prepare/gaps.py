@@ -45,7 +45,7 @@ def _fill(y: np.ndarray, season: int) -> None:
         seasonal = repeated(seasonal_pattern(draft, season, given)[0], len(y))
     adjusted = _interpolate(given - seasonal, gaps)
     for first, stop in gaps:
-        # A season changes its shape over the years, so the turns nearby amend it.
+        # A season changes its shape over the years, so the cycles nearby amend it.
         reach = max(NEARBY_TURNS * season, LONGEST_SIDE if season == 1 else 0)
         start = max(first - reach, 0)
         nearby, given_nearby = adjusted[start : stop + reach], given[start : stop + reach]
@@ -79,7 +79,7 @@ def _interpolate(y: np.ndarray, gaps: list[tuple[int, int]]) -> np.ndarray:
 
 @kernel
 def _bridge(y: np.ndarray, first: int, stop: int) -> np.ndarray:
-    """Forecast across a gap from both sides, and trust each more near its own edge."""
+    """Forecast across a gap from both sides, and weight each more near its own edge."""
     width = stop - first
     before = y[max(first - LONGEST_SIDE, 0) : first].copy()
     after = y[stop : stop + LONGEST_SIDE][::-1].copy()

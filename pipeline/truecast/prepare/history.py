@@ -12,7 +12,7 @@ from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import ForecastSettings
 from truecast.prepare import profile
 from truecast.prepare.events import Effect, is_event, smooth_events
-from truecast.prepare.outliers import smooth_spikes
+from truecast.prepare.outliers import clean_outliers
 from truecast.prepare.stationarity import Stationarity
 from truecast.prepare.transform import prefers_log, to_working
 
@@ -60,8 +60,8 @@ class History:
 
     @cached_property
     def cleaned(self) -> Ragged:
-        """`y` without its one-off spikes."""
-        return smooth_spikes(self.y, self.season)
+        """`y` without its one-off outliers."""
+        return clean_outliers(self.y, self.season)
 
     @cached_property
     def is_log(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""One-off spikes, smoothed out so that they do not drag a forecast."""
+"""One-off outliers, smoothed out so that they do not drag a forecast."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ REACH = 3  # periods on either side that a point is compared with
 SHORTEST = 8
 
 
-def smooth_spikes(y: Ragged, season: int) -> Ragged:
+def clean_outliers(y: Ragged, season: int) -> Ragged:
     values = y.values.copy()
     _smooth_each(values, y.offsets, season)
     return y.with_values(values)
@@ -42,8 +42,12 @@ def _smooth(y: np.ndarray, season: int) -> None:
             continue
         excess = adjusted[t] - median(window[:count])
         # With nothing after it, a jump may as well be a new level or a trend: ask for more.
-        is_spike = abs(excess) > limit * (2 if t in (0, n - 1) else 1)
-        if is_spike and not _is_new_level(adjusted, t, limit) and not _recurs(z, t, season, excess):
+        is_outlier = abs(excess) > limit * (2 if t in (0, n - 1) else 1)
+        if (
+            is_outlier
+            and not _is_new_level(adjusted, t, limit)
+            and not _recurs(z, t, season, excess)
+        ):
             cleaned = z[t] - excess + np.sign(excess) * limit / THRESHOLD
             y[t] = np.exp(cleaned) if is_log else cleaned
 

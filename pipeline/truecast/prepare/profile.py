@@ -13,12 +13,12 @@ LARGEST_COUNT = 100  # a mean past which ties between quantiles and actuals no l
 
 
 def default_tier_bounds(calendar: Calendar) -> list[int]:
-    """Two and three turns of the cycle that takes a history to learn: a year, or else a week."""
+    """Two and three times the cycle that takes a history to learn: a year, or else a week."""
     if len(calendar.cycles) == 2:  # days show their week in a quarter, and their year in two
         return [13 * calendar.season, round(2 * calendar.cycles[1])]
     learnable = [round(cycle) for cycle in calendar.cycles[:2]]
-    turn = max(learnable[-1] if learnable else 1, 6 if calendar.season < 4 else 4)
-    return [2 * turn, 3 * turn]
+    length = max(learnable[-1] if learnable else 1, 6 if calendar.season < 4 else 4)
+    return [2 * length, 3 * length]
 
 
 def assign_tiers(panel: Panel, rows: np.ndarray, ages: np.ndarray, bounds: list[int]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.core.kernels import fit_line, kernel
+from truecast.core.kernels import dot, fit_line, kernel
 
 
 @kernel
@@ -26,40 +26,42 @@ def centred_average(y: np.ndarray, season: int) -> np.ndarray:
 
 
 @kernel
+def seasonal_means(
+    detrended: np.ndarray, phases: np.ndarray, weights: np.ndarray, season: int
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Each phase's weighted mean and total weight, and the weighted squares left unexplained."""
+    means, totals, squares = np.zeros(season), np.zeros(season), 0.0
+    for t, phase in enumerate(phases):
+        means[phase] += weights[t] * detrended[t]
+        totals[phase] += weights[t]
+    for phase in range(season):
+        means[phase] = means[phase] / totals[phase] if totals[phase] else 0.0
+    for t, phase in enumerate(phases):
+        squares += weights[t] * (detrended[t] - means[phase]) ** 2
+    return means, totals, squares
+
+
+@kernel
 def seasonal_pattern(y: np.ndarray, season: int, given: np.ndarray) -> tuple[np.ndarray, float]:
     """Additive indices by `t % season`, and the share of detrended variance that they explain.
 
     Only the points where `given` is not NaN count. The indices are zero where the history is too
     short, or the pattern no stronger than noise would make it.
     """
-    n = len(y)
-    pattern, counts = np.zeros(season), np.zeros(season)
-    if season < 2 or n < season + max(4, season // 2):
-        return pattern, 0.0
-    trend = centred_average(y, season)
-    squares, phase = 0.0, 0
-    for t in range(n):
-        if not np.isnan(given[t]):
-            pattern[phase] += y[t] - trend[t]
-            counts[phase] += 1
-            squares += (y[t] - trend[t]) ** 2
-        phase = phase + 1 if phase + 1 < season else 0
-    explained, spare = 0.0, 0.0
-    for phase in range(season):
-        if counts[phase]:
-            explained += pattern[phase] ** 2 / counts[phase]
-            pattern[phase] /= counts[phase]
-            spare += counts[phase] - 1
-    if spare < 3 or explained <= 0:
+    if season < 2 or len(y) < season + max(4, season // 2):
         return np.zeros(season), 0.0
-    noise = max(squares - explained, 0.0) / spare
-    credit = max(0.0, 1 - noise * (season - 1) / explained)  # James–Stein
-    return (pattern - pattern.mean()) * credit, credit * explained / squares
+    phases, weights = repeated(np.arange(season), len(y)), 1.0 - np.isnan(given)
+    means, counts, rest = seasonal_means(y - centred_average(y, season), phases, weights, season)
+    explained, degrees = dot(counts * means, means), counts.sum() - np.count_nonzero(counts)
+    if degrees < 3 or explained <= 0:
+        return np.zeros(season), 0.0
+    shrinkage = max(0.0, 1 - rest / degrees * (season - 1) / explained)  # James–Stein
+    return (means - means.mean()) * shrinkage, shrinkage * explained / (explained + rest)
 
 
 @kernel
 def repeated(pattern: np.ndarray, length: int) -> np.ndarray:
-    path, phase = np.empty(length), 0
+    path, phase = np.empty(length, pattern.dtype), 0
     for t in range(length):
         path[t] = pattern[phase]
         phase = phase + 1 if phase + 1 < len(pattern) else 0

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,10 +15,9 @@ from typing import Any
 from filelock import FileLock
 
 from truecast.core.user_cache import cache_folder, writable_cache
+from truecast.tables import DBT_PROJECT
 from truecast.warehouse.limits import build_limits
 from truecast.warehouse.load import CONFIG, unload
-
-PROJECT = Path(str(resources.files("truecast") / "dbt_project")).resolve()
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,9 @@ def build(
 
 def _project_version() -> str:
     digest = hashlib.sha256(repr([*map(metadata.version, ("dbt-core", "dbt-duckdb"))]).encode())
-    files = list(PROJECT.glob("*.yml"))
+    files = list(DBT_PROJECT.glob("*.yml"))
     for folder in ("macros", "models", "tests"):
-        files += (PROJECT / folder).rglob("*.*")
+        files += (DBT_PROJECT / folder).rglob("*.*")
     for path in sorted(files):
         digest.update(bytes(path) + path.read_bytes())
     return digest.hexdigest()[:16]
@@ -94,7 +93,7 @@ def _invoke(command: list[str], target: Path, manifest: Any = None) -> Any:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
-    options = [f"--{name}-dir={PROJECT}" for name in ("project", "profiles")]
+    options = [f"--{name}-dir={DBT_PROJECT}" for name in ("project", "profiles")]
     options += [f"--{name}-path={target.absolute()}" for name in ("target", "log")]
     quiet = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
     try:

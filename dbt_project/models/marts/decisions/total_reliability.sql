@@ -2,10 +2,10 @@ with levels as (
     select
         total_by,
         last_step - first_step + 1 as periods,
-        unnest({{ var('intervals').keys() | list }}) as level,
-        unnest([{% for level in var('intervals') %}avg({{ is_covered(level) }}::double), {% endfor %}])
+        unnest({{ intervals().keys() | list }}) as level,
+        unnest([{% for level in intervals() %}avg({{ is_covered(level) }}::double), {% endfor %}])
             as coverage,
-        unnest([{% for level in var('intervals') %}sum({{ width(level) }}), {% endfor %}])
+        unnest([{% for level in intervals() %}sum({{ width(level) }}), {% endfor %}])
             / nullif(sum(abs(y)), 0) as relative_width,
         count(*) as scored,
         count(distinct cutoff) as cutoffs

@@ -50,11 +50,11 @@ def _find_dates(
     dated = dates_in_names([name for name in free if head.is_numeric(name) or head.is_empty(name)])
     others = [name for name in head.names if name not in dated and not head.is_counter(name)]
     # `date, sales_2023, sales_2024` has no column for each date, and `sku, launched, 2024, …` has.
-    rivals = others[:1] if len(dated) > 2 else others
-    has_rival = any(not head.is_numeric(name) and head.is_dated(name) for name in rivals)
+    candidates = others[:1] if len(dated) > 2 else others
+    has_date_column = any(not head.is_numeric(name) and head.is_dated(name) for name in candidates)
     if wanted := {name.lower() for name in settings.value}:
         dated = {name: found for name, found in dated.items() if found.variable in wanted}
-    if dated and not has_rival and not settings.time:
+    if dated and not has_date_column and not settings.time:
         are_years = all(len(date) == len("2024") for _, date in dated.values())
         period = period_column(head, others) if are_years else None
         return {"period": period} if period else {}, dated

@@ -64,9 +64,9 @@ def elapsed(seen: Observations, used: np.ndarray, zone: str, report: Report) -> 
     twice = earlier < later
     if not len(cells := seen.on(twice)):
         return earlier
-    turns = pd.Series(cells).groupby([seen.series[cells], seen.date[cells]])
+    repeats = pd.Series(cells).groupby([seen.series[cells], seen.date[cells]])
     is_oldest_first = np.mean(np.diff(seen.dates.clock[used]) > np.timedelta64(0)) >= 0.5
-    cells = cells[turns.cumcount(ascending=is_oldest_first).to_numpy() % 2 == 1]
+    cells = cells[repeats.cumcount(ascending=is_oldest_first).to_numpy() % 2 == 1]
     seen.date = seen.date.copy()
     seen.date[cells] = len(earlier) + np.searchsorted(np.flatnonzero(twice), seen.date[cells])
     seen.written = pa.concat_arrays([seen.written, seen.written.filter(twice)])

@@ -77,11 +77,11 @@ def _changes(y: Ragged, lags: np.ndarray) -> np.ndarray:
 @kernel
 def _surprises(values: np.ndarray, offsets: np.ndarray, window: int) -> np.ndarray:
     """Each value less the mean of the `window` before it."""
-    surprises = np.full(len(values), np.nan)
+    errors = np.full(len(values), np.nan)
     for row in range(len(offsets) - 1):
         total = 0.0
         for t in range(offsets[row] + 1, offsets[row + 1]):
             seen = t - offsets[row]
             total += values[t - 1] - (values[t - 1 - window] if seen > window else 0.0)
-            surprises[t] = values[t] - total / min(seen, window)
-    return surprises
+            errors[t] = values[t] - total / min(seen, window)
+    return errors

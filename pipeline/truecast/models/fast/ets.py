@@ -15,7 +15,7 @@ from truecast.prepare.seasonality import repeated, seasonal_pattern
 TRENDS = {"N": NONE, "A": ADDITIVE, "D": DAMPED}
 SEASONS = {"N": NONE, "A": ADDITIVE, "M": MULTIPLICATIVE}
 ALL_FORMS = tuple(trend + season for season in SEASONS for trend in TRENDS)
-SOFTENING = 0.1  # Akaike weights would use 0.5, and put too much trust in the winner
+SOFTENING = 0.1  # Akaike weights would use 0.5, and put too much weight on the winner
 INDEX_COST = 0.6  # in parameters: a shrunken seasonal index is less than a free one
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from truecast.core.kernels import dot, kernel
 from truecast.core.panel import Ragged
 from truecast.models.base import Model
-from truecast.models.fast.cycles import FEWEST_TURNS, cycle_profiles, denoise, without_profiles
+from truecast.models.fast.cycles import FEWEST_CYCLES, cycle_profiles, denoise, without_profiles
 from truecast.models.fast.ets import Ets
 from truecast.models.forecast import Forecast, LinearForecast
 from truecast.prepare.history import History
@@ -29,7 +29,7 @@ class MultiSeasonal(Model):
 def shown_cycles(history: History) -> list[float]:
     """Those that some series is long enough to show."""
     longest = history.y.lengths.max()
-    return [cycle for cycle in history.panel.calendar.cycles if longest >= FEWEST_TURNS * cycle]
+    return [cycle for cycle in history.panel.calendar.cycles if longest >= FEWEST_CYCLES * cycle]
 
 
 def smooth_adjusted(history: History, adjusted: Ragged, ahead: np.ndarray) -> LinearForecast:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.kernels import kernel
 from truecast.models.base import Model
-from truecast.models.forecast import NORMAL_QUANTILES, Forecast, QuantileForecast
+from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.history import History
 from truecast.prepare.transform import from_working
 
@@ -49,12 +50,12 @@ class PooledAutoregression(Model):
 
 
 def _lags(history: History) -> np.ndarray:
-    """Every recent lag, and those around one and two turns of each cycle that is not too long."""
+    """Every recent lag, and those around one and two times each cycle that is not too long."""
     near = min(max(2 * history.season + 1, 6), 50)
     lags = [np.arange(1, near + 1)]
     for cycle in history.panel.calendar.cycles[:2]:
         reach = min(history.horizon, round(cycle), 60)
-        lags += [np.arange(turn - reach, turn + 2) + 1 for turn in (round(cycle), round(2 * cycle))]
+        lags += [np.arange(lag - reach, lag + 2) + 1 for lag in (round(cycle), round(2 * cycle))]
     return np.unique(np.concatenate(lags))
 
 

@@ -13,7 +13,7 @@ from truecast.prepare.history import History
 
 @dataclass(frozen=True)
 class PooledSeason(Model):
-    # By cycle, the typical swing as a share of the level, in a turn that starts at period 0.
+    # By cycle, the typical seasonal index as a share of the level, starting at period 0.
     shared: dict[float, np.ndarray] = field(default_factory=dict)
 
     def learn(self, sample: History) -> Model:
@@ -23,15 +23,15 @@ class PooledSeason(Model):
             usable = profiles.any(axis=1) & (levels > 0)
             if usable.any():
                 shares = profiles[usable] / levels[usable, None]
-                aligned = _turn(shares, -sample.panel.ends[usable] - 1, cycle)
+                aligned = _rotated(shares, -sample.panel.ends[usable] - 1, cycle)
                 shared[cycle] = np.median(aligned, axis=0)
                 y, _ = without_profiles(y, profiles, cycle, sample.horizon)
         return PooledSeason(shared)
 
     def predict(self, history: History) -> Forecast:
         y, ahead = history.working, np.zeros(history.shape)
-        for cycle, swing in self.shared.items():
-            profiles = _turn(_levels(history)[:, None] * swing, history.panel.ends + 1, cycle)
+        for cycle, indices in self.shared.items():
+            profiles = _rotated(_levels(history)[:, None] * indices, history.panel.ends + 1, cycle)
             y, future = without_profiles(y, profiles, cycle, history.horizon)
             ahead += future
         return smooth_adjusted(history, y, ahead)
@@ -44,7 +44,7 @@ def _levels(history: History) -> np.ndarray:
     return np.where(history.is_log, 1.0, recent * (history.lowest >= 0) * ~is_constant)
 
 
-def _turn(profiles: np.ndarray, periods: np.ndarray, cycle: float) -> np.ndarray:
+def _rotated(profiles: np.ndarray, periods: np.ndarray, cycle: float) -> np.ndarray:
     """Each profile, restarted so many periods later."""
     width = profiles.shape[1]
     shifts = np.rint(periods % cycle / cycle * width).astype(int)

@@ -28,15 +28,15 @@ def search(
     lanes = np.empty((_SEASONS + len(start) - 2) * LANES, np.float32)
     points, best, parameters = np.empty((4, LANES)), np.full(4, 0.5), np.empty(4)
     lowest, width = np.inf, 1.0
-    for turn in range(1 + (form[0] != NONE) + (form[1] != NONE)):  # more to find, more rounds
+    for stage in range(1 + (form[0] != NONE) + (form[1] != NONE)):  # more to find, more rounds
         for k in range(4):
             for j in range(LANES):
-                point = best[k] + width * (_POINTS[k, turn * LANES + j] - 0.5)
+                point = best[k] + width * (_POINTS[k, stage * LANES + j] - 0.5)
                 points[k, j] = min(max(point, 0.0), 1.0)
         _set_lanes(lanes, points, start, form, season)
         _filter_lanes(lanes, y, weights, form[1])
         for j in range(LANES):
-            if lanes[_LOSS * LANES + j] < lowest or turn + j == 0:
+            if lanes[_LOSS * LANES + j] < lowest or stage + j == 0:
                 lowest = lanes[_LOSS * LANES + j] if lanes[_LOSS * LANES + j] >= 0 else np.inf
                 for k in range(4):
                     best[k], parameters[k] = points[k, j], lanes[k * LANES + j]

@@ -12,7 +12,7 @@ from truecast.models.per_series import Series
 Periods = list[Annotated[float, Field(ge=2)]] | None
 
 FALSE_ALARMS = 0.001
-FEWEST_TURNS, SHORTEST_PERIOD, SHORTEST_SERIES, MOST_FOUND = 4, 3, 32, 2
+FEWEST_CYCLES, SHORTEST_PERIOD, SHORTEST_SERIES, MOST_FOUND = 4, 3, 32, 2
 PADDING = 16  # frequencies between two independent ones, to place a peak precisely
 NEIGHBOURS = 61  # independent frequencies whose median is the noise level
 OVERTONES = np.arange(1, 25)
@@ -24,7 +24,7 @@ def periods_of(series: Series, given: Periods = None) -> list[float]:
     if given is not None:
         return sorted(period for period in set(given) if n >= 2 * period)
     repeated = tuple(cycle for cycle in cycles if n >= 2 * cycle)
-    # Just two turns of a long cycle, such as a year of days, may be two accidents.
+    # Just two repeats of a long cycle, such as a year of days, may be two accidents.
     shown = [cycle for cycle in repeated if cycle == cycles[0] or n >= 2.5 * cycle]
     return sorted([*shown, *hidden_periods(series.y, repeated)])
 
@@ -37,7 +37,7 @@ def hidden_periods(y: np.ndarray, known: tuple[float, ...] = ()) -> list[float]:
     frequencies, power = periodogram(_whitened(y), window=("tukey", 0.5), nfft=PADDING * n)
     noise = median_filter(power[::PADDING], NEIGHBOURS, mode="mirror") / np.log(2)
     heights = power / np.interp(frequencies, frequencies[::PADDING], noise + 1e-3 * power.mean())
-    in_range = (frequencies >= FEWEST_TURNS / n) & (frequencies <= 1 / SHORTEST_PERIOD)
+    in_range = (frequencies >= FEWEST_CYCLES / n) & (frequencies <= 1 / SHORTEST_PERIOD)
     is_peak = power == _highest_nearby(power)
     for frequency in frequencies[in_range & is_peak & (heights > np.log(n / FALSE_ALARMS))]:
         overtones = np.outer(1 / np.array([*known, *found]), OVERTONES)

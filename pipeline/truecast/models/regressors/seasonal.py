@@ -1,4 +1,4 @@
-"""Columns that these models regress on, with a row for each period of history and horizon."""
+"""Seasonal waves and covariates as plain arrays, over the history and the horizon."""
 
 import numpy as np
 
@@ -12,13 +12,9 @@ def waves(periods: np.ndarray, cycle: float, harmonics: int) -> np.ndarray:
     return np.hstack([np.cos(angles), np.sin(angles)[:, 2 * orders < cycle]])
 
 
-def periods_of(series: Series) -> np.ndarray:
-    return series.start + np.arange(len(series.y) + series.horizon)
-
-
 def seasonal_waves(series: Series, harmonics: int) -> np.ndarray:
     """The waves of each cycle that the history has been through twice."""
-    periods = periods_of(series)
+    periods = series.periods
     columns = [
         waves(periods, cycle, harmonics)
         for cycle in series.calendar.cycles

@@ -10,7 +10,7 @@ from truecast.core.kernels import kernel
 from truecast.core.panel import Panel, Ragged
 from truecast.prepare.history import History
 
-RECENT_LAGS, TURNS = 6, 3
+RECENT_LAGS, CYCLES = 6, 3
 
 
 def categories_of(panel: Panel) -> dict[str, pd.Index]:
@@ -43,7 +43,7 @@ class Examples:
 
     @cached_property
     def scale(self) -> np.ndarray:
-        """The usual change of late, which a quiet spell cannot bring right down to zero."""
+        """The usual change of late, which a quiet period cannot bring right down to zero."""
         y = self.history.y
         changes = np.abs(np.diff(y.values, prepend=0))
         changes[y.offsets[:-1]] = np.nan
@@ -89,11 +89,11 @@ class Examples:
         return scaled | {"step": self.steps, "zeros": zeros}
 
     def _same_phase(self, cycle: float) -> dict[str, np.ndarray]:
-        """What the step's date did in the latest turns of a cycle, beside the level then."""
+        """What the step's date did in the latest seasonal cycles, beside the level then."""
         y, first = self.history.y, np.ceil(self.steps / cycle)
         values, moves, seasons = [], [], []
-        for turn in range(TURNS):
-            origins = self.origins - np.rint((first + turn) * cycle).astype(int)
+        for back in range(CYCLES):
+            origins = self.origins - np.rint((first + back) * cycle).astype(int)
             around = np.minimum(origins + self.steps + self.history.season // 2, self.origins)
             values.append(self._at(y, origins + self.steps))
             moves.append(values[-1] - self._mean(y, origins))

@@ -44,7 +44,7 @@ def harmonics_of(periods: list[float], most: Harmonics = None) -> dict[float, in
 
 
 def fourier_terms(series: Series, harmonics: dict[float, int]) -> pd.DataFrame:
-    t = series.start + np.arange(len(series.y) + series.horizon)
+    t = series.periods
     columns = {
         f"{wave.__name__}({k}/{period:.4g})": wave(2 * np.pi * (k * t % period) / period).round(12)
         for period, count in harmonics.items()

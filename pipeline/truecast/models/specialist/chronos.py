@@ -14,9 +14,10 @@ from scipy.interpolate import make_interp_spline
 from scipy.special import ndtri
 from transformers.utils.logging import disable_progress_bar
 
+from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.errors import InputError
 from truecast.models.base import Model
-from truecast.models.forecast import NORMAL_QUANTILES, Forecast, QuantileForecast
+from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.models.per_series import Series
 from truecast.models.regressors.seasonal import standardised
 from truecast.prepare.history import History

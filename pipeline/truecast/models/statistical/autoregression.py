@@ -1,6 +1,5 @@
 """Least-squares autoregression: recursive, direct, polynomial, or on fractional differences."""
 
-from functools import partial
 from itertools import combinations_with_replacement, pairwise
 from typing import Literal
 
@@ -10,13 +9,8 @@ from pydantic import Field, NonNegativeInt
 
 from truecast.models.per_series import Fit, Series
 from truecast.models.regressors.lags import lag_matrix, spectral_radius, stabilised
-from truecast.models.statistical.base import (
-    Method,
-    labelled,
-    path_quantiles,
-    require,
-    shocks_of,
-)
+from truecast.models.simulation import quantiles_of, simulate, uniforms
+from truecast.models.statistical.base import Method, labelled, require
 from truecast.models.statistical.differencing import Stationary, long_memory, season_of
 
 MOST_LAGS, MOST_POLYNOMIAL_LAGS, POINTS_A_TERM = 26, 4, 4
@@ -41,15 +35,15 @@ class Autoregression(Method):
             weights[1:] = stabilised(weights[1:])
             weights[0] += np.mean(target - x @ weights)
         residuals = target - x @ weights
-        shocks = shocks_of(partial(np.quantile, residuals, method="inverted_cdf"), series.horizon)
+        shocks = np.quantile(np.r_[residuals, -residuals], uniforms(series.horizon))
         shocks *= np.sqrt(len(x) / max(len(x) - rank, 1))
         paths, escaped = self._simulate(z, lags, weights, shocks)
         if self.strategy == "direct":
-            paths += self._direct(z, lags, paths.mean(axis=0)) - paths.mean(axis=0)
+            paths += (self._direct(z, lags, paths.mean(axis=1)) - paths.mean(axis=1))[:, None]
         paths, names = stationary.restore(paths), self._names(lags)
         return Fit(
-            quantiles=path_quantiles(paths),
-            mean=paths.mean(axis=0),
+            quantiles=quantiles_of(paths),
+            mean=paths.mean(axis=1),
             residuals=residuals,
             estimates=labelled("coef", dict(zip(names, weights, strict=True)))
             | {"lags": lags, "rank": rank, "differences": stationary.differences}
@@ -93,20 +87,22 @@ class Autoregression(Method):
 
         table = np.array([losses(lags) for lags in range(most + 1)])
         excess = table - table[table.mean(axis=1).argmin()]
-        doubt = excess.std(axis=1) / np.sqrt(table.shape[1]) + 1e-12 * z.var()
-        return int(np.argmax(excess.mean(axis=1) <= doubt))
+        standard_error = excess.std(axis=1) / np.sqrt(table.shape[1]) + 1e-12 * z.var()
+        return int(np.argmax(excess.mean(axis=1) <= standard_error))
 
     def _simulate(
         self, z: np.ndarray, lags: int, weights: np.ndarray, shocks: np.ndarray
     ) -> tuple[np.ndarray, bool]:
         """Paths, and whether most had to be held: a polynomial is only trusted where it was fit."""
         low, high = (z.min(), z.max()) if self.degree > 1 else (-np.inf, np.inf)
-        paths, escaped = np.hstack([np.tile(z[len(z) - lags :], (len(shocks), 1)), shocks]), False
-        for step in range(shocks.shape[1]):
-            expected = self._terms(paths[:, step : step + lags][:, ::-1].clip(low, high)) @ weights
-            escaped |= bool(np.mean((expected < low) | (expected > high)) > 0.5)
-            paths[:, step + lags] += expected.clip(low, high)
-        return paths[:, lags:], escaped
+        escapes = []
+
+        def advance(step: int, recent: np.ndarray) -> np.ndarray:
+            expected = self._terms(recent.clip(low, high)) @ weights
+            escapes.append(np.mean((expected < low) | (expected > high)))
+            return expected.clip(low, high) + shocks[step]
+
+        return simulate(z, lags, len(shocks), advance), bool(max(escapes) > 0.5)
 
     def _direct(self, z: np.ndarray, lags: int, recursive: np.ndarray) -> np.ndarray:
         """A regression of its own for each step that the history gives enough examples of."""

@@ -1,7 +1,6 @@
 """The base of a statistical model: checked options, a choice of scale, and the ways to a `Fit`."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +8,12 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
+from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.settings.base import Section
-from truecast.models.forecast import NORMAL_QUANTILES, WIDEST_LOG_SD
+from truecast.models.forecast import WIDEST_LOG_SD
 from truecast.models.per_series import Fit, PerSeries, Series
 from truecast.tables import LEVELS, MEDIAN
 
-PATHS = 1000
 LOG_RANGE = 2.0  # within a narrower ratio the scales agree, and plain coefficients read better
 
 
@@ -63,18 +62,6 @@ def certain(path: np.ndarray) -> Fit:
 
 def normal_quantiles(centre: np.ndarray, sd: np.ndarray) -> np.ndarray:
     return centre[:, None] + sd[:, None] * NORMAL_QUANTILES
-
-
-def path_quantiles(paths: np.ndarray) -> np.ndarray:
-    return np.quantile(paths, LEVELS, axis=0).T
-
-
-def shocks_of(quantile: Callable[[np.ndarray], np.ndarray], horizon: int) -> np.ndarray:
-    """By path and step. Each step has the same evenly spaced quantiles, and each path a mirror
-    image, so that chance moves neither a linear model's median nor its first step's spread."""
-    draws = quantile((np.arange(PATHS // 2) + 0.5) / (PATHS // 2))
-    shuffled = np.random.default_rng(0).permuted(np.tile(draws, (horizon, 1)), axis=1).T
-    return np.concatenate([shuffled, -shuffled])
 
 
 def labelled(kind: str, named: pd.Series | pd.DataFrame | dict) -> dict:

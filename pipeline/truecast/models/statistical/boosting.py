@@ -9,9 +9,10 @@ from joblib import Parallel, delayed
 from pydantic import Field, PositiveInt
 from scipy.special import ndtri
 
+from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.panel import Ragged, ranges
 from truecast.models.base import Model
-from truecast.models.forecast import NORMAL_QUANTILES, Forecast, QuantileForecast
+from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.models.regressors.tabular import Examples, categories_of
 from truecast.models.statistical.base import Options
 from truecast.prepare.history import History
@@ -22,7 +23,7 @@ _TO_ALL_LEVELS = np.array(
     [np.interp(NORMAL_QUANTILES, ndtri(LEARNED_LEVELS), one) for one in np.eye(len(LEARNED_LEVELS))]
 )
 FEWEST_EXAMPLES = 10
-FARTHEST = 50  # in usual changes: a leap after a flat spell would otherwise fill a whole leaf
+FARTHEST = 50  # in usual changes: a leap after a flat stretch would otherwise fill a whole leaf
 RESIDUALS_KEPT = 120
 
 

@@ -1,4 +1,4 @@
-"""Croston's method and its heirs. They give a mean rate, which past sales turn into quantiles."""
+"""Croston's method and its variants. They give a mean rate, and past sales give the quantiles."""
 
 from typing import Any
 

@@ -37,7 +37,7 @@ class Stationary:
 
     def restore(self, paths: np.ndarray) -> np.ndarray:
         """Future paths of `z` as paths of the series."""
-        return self.ahead + difference(paths, -self.differences)
+        return (self.ahead + difference(paths.T, -self.differences)).T
 
 
 def season_of(series: Series) -> np.ndarray:

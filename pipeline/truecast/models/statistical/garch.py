@@ -7,15 +7,8 @@ from arch.univariate import GARCH, StudentsT, ZeroMean
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from truecast.models.per_series import Fit, Series
-from truecast.models.statistical.base import (
-    PATHS,
-    Method,
-    certain,
-    labelled,
-    path_quantiles,
-    require,
-    shocks_of,
-)
+from truecast.models.simulation import PATHS, quantiles_of, uniforms
+from truecast.models.statistical.base import Method, certain, labelled, require
 from truecast.models.statistical.differencing import Stationary
 
 
@@ -43,17 +36,15 @@ class Garch(Method):
         if fitted.convergence_flag:
             raise ValueError(f"the fit did not converge: {fitted.optimization_result.message}")
         named = fitted.params.copy()
-        shocks = shocks_of(
-            lambda levels: model.distribution.ppf(levels, [named["nu"]]), series.horizon
-        )
-        outlook = fitted.forecast(
+        shocks = model.distribution.ppf(uniforms(series.horizon).T, [named["nu"]])
+        prediction = fitted.forecast(
             horizon=series.horizon, method="simulation", simulations=PATHS, rng=lambda _: shocks
         )
         named["mu"], named["omega"] = centre, unit**2 * named["omega"]
-        paths = stationary.restore(centre + unit * outlook.simulations.residuals[-1])
+        paths = stationary.restore(centre + unit * prediction.simulations.residuals[-1].T)
         return Fit(
-            quantiles=path_quantiles(paths),
-            mean=paths.mean(axis=0),
+            quantiles=quantiles_of(paths),
+            mean=paths.mean(axis=1),
             residuals=fitted.std_resid,
             estimates=labelled("coef", named) | {"differences": stationary.differences},
             components={"volatility": unit * fitted.conditional_volatility},

@@ -32,12 +32,12 @@ class Regression(Method):
         x = x[terms.estimable(x.loc[: n - 1])]
         seen = x.loc[: n - 1]
         ols = OLS(series.y[seen.index], seen).fit(method="qr")
-        outlook = ols.get_prediction(x.loc[n:])
-        errors = np.outer(outlook.se_obs, stdtrit(ols.df_resid, LEVELS))
+        prediction = ols.get_prediction(x.loc[n:])
+        errors = np.outer(prediction.se_obs, stdtrit(ols.df_resid, LEVELS))
         shape = seen.columns.intersection(["intercept", *trend])
         return Fit(
-            quantiles=outlook.predicted_mean[:, None] + errors,
-            mean=outlook.predicted_mean,
+            quantiles=prediction.predicted_mean[:, None] + errors,
+            mean=prediction.predicted_mean,
             residuals=ols.resid.to_numpy(),
             estimates=labelled("coef", ols.params)
             | labelled("std_error", ols.bse)

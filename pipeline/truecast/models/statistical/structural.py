@@ -44,14 +44,15 @@ class Structural(Method):
         start |= {"slope": SLOPE} if self.slope == "changing" else {}
         start |= {f"season_{period:.4g}": SEASON for period in harmonics}
         fitted = model.fit([*start.values()], disp=False, cov_type="none", maxiter=30, factr=1e11)
-        outlook = fitted.get_forecast(series.horizon, exog=future if seen.size else None)
+        prediction = fitted.get_forecast(series.horizon, exog=future if seen.size else None)
         is_informed = fitted.forecasts_error_cov[0, 0] < UNINFORMED
         last = slice(model.k_states - len(scales), None)
         effects = pd.Series(fitted.filtered_state[last, -1], scales.index)
         errors = np.sqrt(np.diag(fitted.filtered_state_cov[last, last, -1]))
         seasons = zip(harmonics, fitted.freq_seasonal or [], strict=True)
         return Fit(
-            quantiles=centre + unit * normal_quantiles(outlook.predicted_mean, outlook.se_mean),
+            quantiles=centre
+            + unit * normal_quantiles(prediction.predicted_mean, prediction.se_mean),
             residuals=np.where(is_informed, fitted.resid * unit, np.nan),
             estimates=labelled("variance", dict(zip(start, fitted.params * unit**2, strict=True)))
             | labelled("coef", effects * unit / scales)

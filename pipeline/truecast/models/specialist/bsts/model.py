@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.errors import InputError
 from truecast.models.base import Model
-from truecast.models.forecast import NORMAL_QUANTILES, WIDEST_LOG_SD, Forecast, QuantileForecast
+from truecast.models.forecast import WIDEST_LOG_SD, Forecast, QuantileForecast
 from truecast.models.per_series import Series
 from truecast.models.simulation import PATHS, generator, quantiles_of
 from truecast.models.specialist.bsts.pooling import MOST_SERIES, Priors
@@ -67,9 +68,9 @@ def _structure(history: History, row: int) -> Structure:
 
 
 def _pool(sample: History, is_member: np.ndarray) -> Priors:
-    """A flat series would teach only that variances can be zero."""
-    teaches = is_member & (sample.y.reduce(np.maximum) > sample.lowest)
-    rows = np.flatnonzero(teaches if teaches.any() else is_member)[:MOST_SERIES]
+    """A flat series would show only that variances can be zero."""
+    varies = is_member & (sample.y.reduce(np.maximum) > sample.lowest)
+    rows = np.flatnonzero(varies if varies.any() else is_member)[:MOST_SERIES]
     return Priors.learn([_structure(sample, row) for row in rows])
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from truecast.core.kernels import kernel
 from truecast.models.per_series import Series
-from truecast.models.regressors.seasonal import known_columns, periods_of, waves
+from truecast.models.regressors.seasonal import known_columns, waves
 
 # The grid, in units of the overall scale. The level's share of it leaves the rest to the noise.
 LEVEL_SHARES = (0.003, 0.03, 0.12, 0.35, 0.7, 0.98)
@@ -22,7 +22,7 @@ SLOPE_VARIANCES = (0.0, 0.002, 0.05)
 SEASON_SDS = (0.02, 0.15, 0.6, 3.0)  # how far a series' waves stray from its group's
 DAMPING, DRIFT_SD, COVARIATE_SD = 0.9, 0.1, 2.0
 HARMONICS = (6, 3)  # of the shortest cycle and the next
-FEWEST_POINTS, MOST_TURNS = 120, 6  # the waves are fixed, so they are fitted to recent turns only
+FEWEST_POINTS, MOST_CYCLES = 120, 6  # the waves are fixed, so they are fitted to recent cycles only
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class Structure:
     def of(cls, series: Series) -> "Structure":
         """Of a series that is on its working scale."""
         cycles = series.calendar.cycles[: len(HARMONICS)]
-        y = series.y[-max(FEWEST_POINTS, round(MOST_TURNS * max(cycles, default=1))) :]
+        y = series.y[-max(FEWEST_POINTS, round(MOST_CYCLES * max(cycles, default=1))) :]
         n, length = len(y), len(y) + series.horizon
-        periods, unit = periods_of(series)[-length:], _unit(y, series.is_log)
+        periods, unit = series.periods[-length:], _unit(y, series.is_log)
         pooled = np.column_stack(
             [np.arange(length), *map(waves, [periods] * len(cycles), cycles, HARMONICS)]
         )

@@ -1,12 +1,12 @@
 """Log-linear autoregression of counts, with Poisson or negative-binomial errors."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.linear_model import PoissonRegressor
 
 from truecast.models.per_series import Series
+from truecast.models.regressors.lags import lag_matrix
 from truecast.models.regressors.seasonal import known_columns, seasonal_waves
-from truecast.models.simulation import PATHS, generator
+from truecast.models.simulation import generator, simulate
 from truecast.models.specialist.counts.base import CountModel, Estimates, ceiling_of, draw_counts
 
 MEMORY = 12  # periods in the recent mean
@@ -23,21 +23,22 @@ class PoissonAR(CountModel):
         y, n = series.y, len(series.y)
         outside = np.hstack([known_columns(series), WAVE_SIZE * seasonal_waves(series, 3)])
         padded = np.concatenate([np.full(MEMORY, y[:MEMORY].mean()), y])
-        design = np.hstack([_lagged(sliding_window_view(padded[:-1], MEMORY).T), outside[:n]])
+        design = np.hstack([_lagged(lag_matrix(padded[:-1], MEMORY)), outside[:n]])
         # The ridge is a standard normal prior. It keeps a sparse series' estimates finite.
         glm = PoissonRegressor(alpha=1 / n, solver="newton-cholesky").fit(design, y)
         fitted = glm.predict(design)
         dispersion = self.dispersion(y, fitted)
 
-        rng, paths = generator(), np.empty((MEMORY + series.horizon, PATHS))
-        paths[:MEMORY] = padded[-MEMORY:, None]
-        for step, offset in enumerate(glm.intercept_ + outside[n:] @ glm.coef_[2:]):
-            means = np.exp(offset + _lagged(paths[step : step + MEMORY]) @ glm.coef_[:2])
-            paths[MEMORY + step] = draw_counts(means.clip(max=ceiling_of(y)), dispersion, rng)
+        rng, offsets = generator(), glm.intercept_ + outside[n:] @ glm.coef_[2:]
 
+        def advance(step: int, recent: np.ndarray) -> np.ndarray:
+            means = np.exp(offsets[step] + _lagged(recent) @ glm.coef_[:2])
+            return draw_counts(means.clip(max=ceiling_of(y)), dispersion, rng)
+
+        paths = simulate(padded, MEMORY, series.horizon, advance)
         names = ["last_count", "recent_mean", *(f"effect:{name}" for name in series.known)]
         estimates = dict(zip(names, glm.coef_, strict=False))
-        return paths[MEMORY:], fitted, estimates | {"dispersion": dispersion}
+        return paths, fitted, estimates | {"dispersion": dispersion}
 
 
 class NegativeBinomialAR(PoissonAR):
@@ -48,5 +49,5 @@ class NegativeBinomialAR(PoissonAR):
 
 
 def _lagged(recent: np.ndarray) -> np.ndarray:
-    """The autoregressive columns, from counts that have time as their first axis."""
-    return np.log1p([recent[-1], recent.mean(axis=0)]).T
+    """The autoregressive columns, from rows of counts, latest first."""
+    return np.log1p([recent[:, 0], recent.mean(axis=1)]).T

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import nnls
 
 from truecast.models.per_series import Series
-from truecast.models.simulation import PATHS, generator
+from truecast.models.simulation import PATHS, generator, simulate
 from truecast.models.specialist.counts.base import CountModel, Estimates
 
 LONGEST_ORDER, POINTS_A_LAG = 6, 6
@@ -39,13 +39,13 @@ class Inar(CountModel):
         estimates = {f"survival_{lag}": each for lag, each in enumerate(survival, 1)}
         estimates |= {"arrival_rate": arrivals / (1 - idle), "idle_share": idle}
 
-        rng, paths = generator(), list(y[len(y) - longest :].astype(np.int64))
-        for _ in range(series.horizon):
-            count = rng.poisson(estimates["arrival_rate"], PATHS) * (rng.random(PATHS) >= idle)
-            for lag, chance in enumerate(survival, 1):
-                count += rng.binomial(paths[-lag], chance, PATHS)
-            paths.append(count)
-        return np.array(paths[longest:]), fitted, estimates
+        rng = generator()
+
+        def advance(_: int, recent: np.ndarray) -> np.ndarray:
+            arrived = rng.poisson(estimates["arrival_rate"], PATHS) * (rng.random(PATHS) >= idle)
+            return arrived + rng.binomial(recent.astype(np.int64), survival).sum(axis=1)
+
+        return simulate(y, len(survival), series.horizon, advance), fitted, estimates
 
 
 class ZeroInflatedInar(Inar):

@@ -50,7 +50,7 @@ class Neural(Model):
         return {}
 
     def run(self, network: Any, dataset: TimeSeriesDataset) -> tuple[np.ndarray, Estimates]:
-        """Standardised quantiles, and what the network has to say of each series."""
+        """Standardised quantiles, and the network's details for each series."""
         return network.predict(dataset).reshape(len(dataset), -1, len(LEVELS)), {}
 
     def learn(self, sample: History) -> "Neural":

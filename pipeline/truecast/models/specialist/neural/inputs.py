@@ -8,7 +8,7 @@ from neuralforecast.tsdataset import TimeSeriesDataset
 
 from truecast.core.panel import offsets_of
 from truecast.models.per_series import Series
-from truecast.models.regressors.seasonal import periods_of, standardised, waves
+from truecast.models.regressors.seasonal import standardised, waves
 from truecast.prepare.history import History
 
 MOST_CATEGORIES = 12  # of a static covariate: the commonest each get a flag
@@ -82,7 +82,7 @@ class Inputs:
 
     def _table(self, history: History, row: int, ahead: int) -> np.ndarray:
         series = Series.at(history, row)
-        n, season = len(series.y), waves(periods_of(series), series.season, 1)
+        n, season = len(series.y), waves(series.periods, series.season, 1)
         known = series.known | dict(zip(SEASON, season.T, strict=False))
         columns = [
             history.working[row],

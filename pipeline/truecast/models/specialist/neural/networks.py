@@ -78,12 +78,12 @@ class _Ancestral(DistributionLoss):
     def sample(self, distr_args: Any, num_samples: int | None = None) -> tuple[Any, Any, Any]:
         freedom, centre, scale = distr_args
         # Bailey's polar method, from mirrored draws that are the same for every series.
-        radius, turn = 1 - torch.rand(2, PATHS // 2)
-        radius, turn = (
+        radius, angle = 1 - torch.rand(2, PATHS // 2)
+        radius, angle = (
             torch.cat(halves).repeat(len(centre) // PATHS).to(centre).view_as(centre)
-            for halves in ([radius, radius], [turn, turn + 0.5])
+            for halves in ([radius, radius], [angle, angle + 0.5])
         )
-        noise = (freedom * (radius ** (-2 / freedom) - 1)).sqrt() * (2 * np.pi * turn).cos()
+        noise = (freedom * (radius ** (-2 / freedom) - 1)).sqrt() * (2 * np.pi * angle).cos()
         self.distr_mean = centre + scale * noise
         return None, None, centre[..., None]
 

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from truecast.models.simulation import PATHS, generator
+from truecast.models.simulation import simulate, uniforms
 
 LONGEST_ORDER, POINTS_A_LAG = 6, 12
 
@@ -69,15 +69,15 @@ class System:
 
     def draws(self) -> np.ndarray:
         """Which past period lends its shocks to each step of each path, counted from the end."""
-        return -1 - generator().integers(len(self.residuals), size=(self.horizon, PATHS))
+        return -1 - (uniforms(self.horizon) * len(self.residuals)).astype(int)
 
     def simulate(self, pair: np.ndarray) -> np.ndarray:
         """Paths by step, draw and series."""
         own = len(self.coefficients) - 2 * self.outside.shape[1]
         pushes = for_each(self.outside[-self.horizon :]) @ self.coefficients[own:]
-        paths = pushes[:, None] + self.residuals[self.draws()]
-        lags = np.tile(pair[::-1][: self.order], (PATHS, 1, 1))
-        for now in paths:
-            now += lags[:, 0] + self.terms(lags) @ self.coefficients[:own]
-            lags = np.concatenate([now[:, None], lags[:, :-1]], axis=1)
-        return paths
+        shocks = pushes[:, None] + self.residuals[self.draws()]
+
+        def advance(step: int, recent: np.ndarray) -> np.ndarray:
+            return recent[:, 0] + self.terms(recent) @ self.coefficients[:own] + shocks[step]
+
+        return simulate(pair, self.order, self.horizon, advance)

@@ -62,13 +62,13 @@ def estimate(y: np.ndarray, x: pd.DataFrame, orders: Orders, drift: bool) -> Fit
     fitted = orders.model(z, seen, True).fit([0] * len(names) + [1], disp=False, factr=1e10)
     # That model is the quicker, but cannot undo its differences.
     full = orders.model(z, seen, False).filter(fitted.params, cov_type="none")
-    outlook = full.get_forecast(len(future), exog=future if future.size else None)
+    prediction = full.get_forecast(len(future), exog=future if future.size else None)
     back = block_diag(unit * basis, np.eye(len(orders.names)))
     coefficients = back @ fitted.params[:-1] + np.pad(effects, (0, len(orders.names)))
     errors = np.sqrt(np.diag(back @ fitted.cov_params()[:-1, :-1] @ back.T))
     return Fit(
         quantiles=normal_quantiles(
-            base[n:] + unit * outlook.predicted_mean, unit * outlook.se_mean
+            base[n:] + unit * prediction.predicted_mean, unit * prediction.se_mean
         ),
         residuals=unit * full.resid[orders.spent :],
         estimates=orders.estimates

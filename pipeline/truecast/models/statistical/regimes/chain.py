@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from truecast.models.regressors.lags import lag_matrix, stabilised
-from truecast.models.statistical.base import PATHS, shocks_of
+from truecast.models.simulation import PATHS, simulate, uniforms
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ class Chain:
         """Each value that has its lags, as each regime would have forecast it."""
         return self.intercepts + lag_matrix(z, self.slopes.shape[1])[:-1] @ self.slopes.T
 
-    def likeliest_path(self, surprises: np.ndarray) -> np.ndarray:
+    def likeliest_path(self, errors: np.ndarray) -> np.ndarray:
         """Viterbi's algorithm, given each value less what each regime expected."""
-        fits = -0.5 * (surprises / self.sds) ** 2 - np.log(self.sds)
+        fits = -0.5 * (errors / self.sds) ** 2 - np.log(self.sds)
         moves, scores = np.log(self.moves + 1e-300), np.log(self.filtered[0] + 1e-300)
         sources = []
         for fit in fits[1:]:
@@ -72,15 +72,16 @@ class Chain:
         return np.array(path[::-1])
 
     def simulate(self, z: np.ndarray, horizon: int) -> np.ndarray:
-        random, lags = np.random.default_rng(1), self.slopes.shape[1]
-        shocks = shocks_of(ndtri, horizon)
-        paths = np.hstack([np.tile(z[len(z) - lags :], (PATHS, 1)), shocks])
-        chances = self.filtered[-1:] @ self.moves
-        for step in range(horizon):
-            dice = np.tile(random.random((PATHS // 2, 1)), (2, 1))
-            regime = (dice > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
-            carried = (paths[:, step : step + lags][:, ::-1] * self.slopes[regime]).sum(axis=1)
-            noise = self.sds[regime] * shocks[:, step]
-            paths[:, step + lags] = self.intercepts[regime] + carried + noise
-            chances = self.moves[regime]
-        return paths[:, lags:]
+        # Mirrored paths share their regimes, whose draws must be independent of the shocks'.
+        dice = np.random.default_rng(1).random((horizon, PATHS // 2))
+        shocks, chances = ndtri(uniforms(horizon)), self.filtered[-1:] @ self.moves
+
+        def advance(step: int, recent: np.ndarray) -> np.ndarray:
+            nonlocal chances
+            regime = (np.resize(dice[step], (PATHS, 1)) > chances.cumsum(axis=1)[:, :-1]).sum(
+                axis=1
+            )
+            chances, carried = self.moves[regime], (recent * self.slopes[regime]).sum(axis=1)
+            return self.intercepts[regime] + carried + self.sds[regime] * shocks[step]
+
+        return simulate(z, self.slopes.shape[1], horizon, advance)

@@ -10,7 +10,8 @@ from statsmodels.tsa.regime_switching.markov_regression import MarkovRegression
 
 from truecast.models.per_series import Fit, Series
 from truecast.models.regressors.lags import lag_matrix
-from truecast.models.statistical.base import Method, labelled, path_quantiles, require
+from truecast.models.simulation import quantiles_of
+from truecast.models.statistical.base import Method, labelled, require
 from truecast.models.statistical.differencing import Stationary
 from truecast.models.statistical.regimes.chain import Chain
 
@@ -35,15 +36,15 @@ class MarkovSwitching(Method):
         chain, form = min(fits, key=lambda fit: fit[0].bic)
         paths = form.restore(chain.simulate(form.z, series.horizon))
         expected = chain.expected(form.z)[-count:]
-        surprises = form.z[-count:, None] - expected
+        errors = form.z[-count:, None] - expected
         return Fit(
-            quantiles=path_quantiles(paths),
-            mean=paths.mean(axis=0),
-            residuals=(surprises[1:] * (chain.filtered[:-1] @ chain.moves)).sum(axis=1),
+            quantiles=quantiles_of(paths),
+            mean=paths.mean(axis=1),
+            residuals=(errors[1:] * (chain.filtered[:-1] @ chain.moves)).sum(axis=1),
             estimates=chain.estimates
             | {"differences": form.differences, "arma_parameters": self.lags},
             components=labelled("probability", dict(enumerate(chain.filtered.T, 1)))
-            | {"regime": chain.likeliest_path(surprises) + 1},
+            | {"regime": chain.likeliest_path(errors) + 1},
         )
 
     def _chains(self, z: np.ndarray, count: int) -> Iterator[Chain]:
