@@ -9,12 +9,13 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from truecast import ingest, quality
+from truecast import ingest
 from truecast.core.files import replacing
 from truecast.core.settings import Settings
 from truecast.engine.forecaster import Forecaster
 from truecast.engine.frames import refuse
 from truecast.ingest.sources.typed import table_of
+from truecast.quality.alerting.digests import digest
 from truecast.results import RunResults
 from truecast.warehouse.folder import Warehouse
 
@@ -51,7 +52,7 @@ def run(source: Any, **settings: Any) -> RunResults:
     with _ONE_RUN:
         execute(chosen, run_id, lambda text, is_warning: notes.extend([text] * is_warning))
     results = RunResults(warehouse, run_id)
-    alerts = quality.digest(warehouse.record.read("alerts", run_id))
+    alerts = digest(warehouse.record.read("alerts", run_id))
     for note in filter(None, [*notes, *results.fallback_notes(), alerts]):
         warnings.warn(note, stacklevel=2)
     return results

@@ -18,13 +18,8 @@ LEVELS = np.array(list(QUANTILES.values()))
 MEDIAN = list(QUANTILES).index("q50")
 DECILES = slice(2, -2)
 
-_TEXT, _DATE, _NUMBER, _COUNT, _FLAG = (
-    pa.string(),
-    pa.timestamp("us"),
-    pa.float64(),
-    pa.int32(),
-    pa.bool_(),
-)
+_TEXT, _DATE, _FLAG = pa.string(), pa.timestamp("us"), pa.bool_()
+_NUMBER, _COUNT = pa.float64(), pa.int32()
 _FORECAST = {
     "model": _TEXT,
     "interval_method": _TEXT,

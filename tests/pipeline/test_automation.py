@@ -73,8 +73,7 @@ def test_the_cache_keeps_what_the_last_three_deliveries_used(warehouse):
     for months_ago in range(1, 5):
         name, then = f"ago-{months_ago}", latest.started_at - timedelta(days=30 * months_ago)
         folder.record.write_run(replace(latest, run_id=name, fingerprint=name, started_at=then))
-        used = folder.cache / name / "used"
-        used.parent.mkdir(parents=True)
+        used = folder.cache / name
         used.touch()
         os.utime(used, (then.timestamp() + 1,) * 2)
     prune_cache(folder)

@@ -26,7 +26,7 @@ def panel_of(rows, calendar=MONTHS, start=JANUARY_2010):
 
 
 def results_of(panel, previous=None, findings=(), watched_since=None, are_sums=False, **settings):
-    reading = Reading(panel, len(panel.y.values), {}, list(findings))
+    reading = Reading(panel=panel, findings=list(findings))
     return check(reading, previous, QualitySettings(**settings), watched_since, are_sums)
 
 

@@ -15,7 +15,8 @@ from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.settings import Settings
 from truecast.ingest.reading import Finding
-from truecast.quality import CHECKS, CHECKS_SCHEMA, checks_table
+from truecast.quality.checks import CHECKS
+from truecast.quality.records import CHECKS_SCHEMA, checks_table
 
 
 def test_clean_data_passes_in_silence_every_check_that_runs(capsys):

@@ -9,16 +9,16 @@ import pytest
 from apprise.plugins.custom_json import NotifyJSON
 
 from truecast.core.errors import InputError
-from truecast.quality import (
-    ALERTS_SCHEMA,
-    alerts_from,
-    deliver,
-    digest,
-    failure_alert,
-    unreadable_file,
-    warning,
-)
+from truecast.quality import alerts_from, deliver, failure_alert, unreadable_file
 from truecast.quality.alerting import addresses
+from truecast.quality.alerting.digests import digest
+from truecast.quality.records import ALERTS_SCHEMA, Alert, fingerprint_of
+
+
+def warning(name, message, series=()):
+    examples = [{"unique_id": unique_id} for unique_id in series]
+    return Alert(name, "warning", message, fingerprint_of(name, sorted(series)), examples)
+
 
 DRIFT = warning("drift", "Errors have doubled.", ["north", "south"])
 STUCK = warning("stuck_values", "One value repeats.", ["east"])

@@ -18,10 +18,10 @@ Try next:
   {truecast} run YOUR_FILE.csv"""
 
 
-def demo(warehouse: str) -> None:
+def demo(folder: str) -> None:
     print(f"{sample.ABOUT}\n", flush=True)
-    file = sample.write_sample(Path(warehouse).expanduser())
-    run(Settings.of({"file": str(file), "warehouse": warehouse}))
+    file = sample.write_sample(Path(folder).expanduser())
+    run(Settings.of({"file": str(file), "warehouse": folder}))
     # Under `make demo` the environment is not active, so the bare name would not be found.
     truecast = "truecast" if shutil.which("truecast") else shlex.quote(sys.argv[0])
-    print(_NEXT.format(truecast=truecast, where=f"--warehouse {shlex.quote(warehouse)}"))
+    print(_NEXT.format(truecast=truecast, where=f"--warehouse {shlex.quote(folder)}"))

@@ -37,7 +37,7 @@ def add_settings(parser: ArgumentParser, *sections: type[Section]) -> None:
 
 def add_warehouse(parser: ArgumentParser, default: str = DEFAULT_WAREHOUSE) -> ArgumentParser:
     text = f"The folder that holds truecast.duckdb. Default: {default}."
-    parser.add_argument("--warehouse", metavar="DIR", default=default, help=text)
+    parser.add_argument("--warehouse", dest="folder", metavar="DIR", default=default, help=text)
     return parser
 
 

@@ -1,5 +1,6 @@
 """`truecast inspect`: how a file is read, without a run."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,21 +10,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from truecast.cli.output import writing
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
-from truecast.core.settings import ReadSettings
+from truecast.core.settings import Settings
 from truecast.ingest import Reading, read, source_files
 from truecast.ingest.reading import BLOCKING
 
 _ROWS_AT_ONCE = 2_000_000
 
 
-def inspect(source: str, settings: ReadSettings, out: Path | None) -> None:
-    if out and out.exists() and any(out.samefile(file) for file in source_files(source)):
+def inspect(settings: Settings, out: Path | None) -> None:
+    if out and out.exists() and any(out.samefile(file) for file in source_files(settings.file)):
         raise InputError(f"--out {out} would overwrite the input. Give another path.")
     if out and out.suffix.lower() in (".csv", ".xlsx"):
         raise InputError(f"--out writes Parquet. Give a name such as {out.stem}.parquet.")
-    reading = read(source, settings)
+    reading = read(settings.file, settings)
     Console().print(_described(reading))
     panel = reading.sound_panel()
     if out:
@@ -47,23 +49,15 @@ def _described(reading: Reading) -> Table:
 
 def _write_tidy(panel: Panel, out: Path) -> None:
     """`unique_id, ds, y`, with a null `y` in each gap."""
-    pieces = np.array_split(
-        np.arange(len(panel)), min(len(panel), len(panel.y.values) // _ROWS_AT_ONCE + 1)
-    )
-    schema = _tidy(panel.take(pieces[0][:1])).schema
-    try:
-        with out.open("wb") as file, pq.ParquetWriter(file, schema) as tidy:
-            for rows in pieces:
-                tidy.write_table(_tidy(panel.take(rows)))
-    except OSError as error:
-        raise InputError(f"--out {out} cannot be written: {error.strerror}.") from error
+    count = min(len(panel), len(panel.y.values) // _ROWS_AT_ONCE + 1)
+    parts = (_tidy(panel.take(rows)) for rows in np.array_split(np.arange(len(panel)), count))
+    first = next(parts)
+    with writing(out) as draft, pq.ParquetWriter(draft, first.schema) as tidy:
+        for part in chain([first], parts):
+            tidy.write_table(part)
 
 
 def _tidy(panel: Panel) -> pa.Table:
-    return pa.table(
-        {
-            "unique_id": pa.array(panel.ids).take(panel.y.spread(np.arange(len(panel)))),
-            "ds": pa.array(panel.calendar.labels(panel.periods)),
-            "y": pa.array(panel.y.values, from_pandas=True),
-        }
-    )
+    ids = pa.array(panel.ids).take(panel.y.spread(np.arange(len(panel))))
+    dates, y = panel.calendar.labels(panel.periods), pa.array(panel.y.values, from_pandas=True)
+    return pa.table({"unique_id": ids, "ds": pa.array(dates), "y": y})

@@ -3,24 +3,25 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from io import TextIOWrapper
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NoReturn
 
 from truecast.cli.flags import add_settings, add_warehouse, settings_from
-from truecast.cli.status import BAD_INPUT, FAILURE, SUCCESS, RunError
-from truecast.core.errors import InputError
+from truecast.core.errors import InputError, RunError
 from truecast.core.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
 from truecast.core.settings.running import DEMO_WAREHOUSE
+
+SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
 
 
 def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an id may not fit the terminal's encoding
     try:
-        arguments = _parser().parse_args(words)
-        arguments.command(arguments)
+        _call(_parser().parse_args(words))
     except (InputError, RunError) as error:
         print(error, file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILURE
@@ -32,69 +33,13 @@ def main(words: Sequence[str] | None = None) -> int:
     return SUCCESS
 
 
-def _run(arguments: Namespace) -> None:
-    """Forecast the series in a file, backtest them, and publish it all in the warehouse."""
-    settings = settings_from(arguments)
-    from truecast.cli.run import run
-
-    run(settings)
-
-
-def _demo(arguments: Namespace) -> None:
-    """Run on real sample data, in a warehouse of its own."""
-    from truecast.cli.demo import demo
-
-    demo(arguments.warehouse)
-
-
-def _ui(arguments: Namespace) -> None:
-    """Open the pipeline in Dagster, which also runs the schedule and the sensor."""
-    from truecast.cli.ui import ui
-
-    ui(arguments.warehouse, arguments.port, arguments.schedule, arguments.watch)
-
-
-def _sql(arguments: Namespace) -> None:
-    """Query the published warehouse, read-only."""
-    from truecast.cli.sql import sql
-
-    sql(arguments.warehouse, arguments.query, arguments.csv)
-
-
-def _report(arguments: Namespace) -> None:
-    """Write the report of the published results, and open it."""
-    from truecast.cli.report import report
-
-    report(arguments.warehouse, arguments.out)
-
-
-def _plot(arguments: Namespace) -> None:
-    """Draw one series with its forecast, backtests and residuals."""
-    from truecast.cli.plot import plot
-
-    plot(arguments.warehouse, arguments.id, arguments.out)
-
-
-def _export(arguments: Namespace) -> None:
-    """Write the forecasts, or another table, with your own key columns."""
-    from truecast.cli.export import export
-
-    export(arguments.warehouse, arguments.table, arguments.out)
-
-
-def _inspect(arguments: Namespace) -> None:
-    """Show how a file is read, without a run."""
-    from truecast.cli.inspect import inspect
-
-    settings = settings_from(arguments)
-    inspect(settings.file, settings, arguments.out)
-
-
-def _models(arguments: Namespace) -> None:
-    """List every model, with what it suits and costs."""
-    from truecast.cli.models import models
-
-    models()
+def _call(arguments: Namespace) -> None:
+    """The function of the command's name, in the module of its name. Settings are checked first."""
+    given = {name: x for name, x in vars(arguments).items() if name != "command"}
+    if "config" in given:
+        own = {"out": given["out"]} if "out" in given else {}
+        given = {"settings": settings_from(arguments), **own}
+    resolve_name(f"truecast.cli.{arguments.command}:{arguments.command}")(**given)
 
 
 class _Parser(ArgumentParser):
@@ -104,45 +49,48 @@ class _Parser(ArgumentParser):
 
 def _parser() -> ArgumentParser:
     parser = _Parser(prog="truecast")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", required=True
+    )
 
-    def add(command: Callable[[Namespace], None]) -> ArgumentParser:
-        name, text = command.__name__.lstrip("_"), command.__doc__
-        subparser = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
-        subparser.set_defaults(command=command)
-        return subparser
+    def add(name: str, text: str) -> ArgumentParser:
+        return commands.add_parser(name, help=text, description=text, allow_abbrev=False)
 
-    run = add(_run)
+    run = add("run", "Forecast the series in a file, backtest them, and publish the results.")
     run.usage = "truecast run FILE [options]"
     add_settings(run, RunSettings, ForecastSettings, ReadSettings, QualitySettings)
 
-    inspect = add(_inspect)
+    inspect = add("inspect", "Show how a file is read, without a run.")
     inspect.add_argument("--out", type=Path, help="Also write the tidy table to this Parquet file.")
     add_settings(inspect, ReadSettings)
 
-    add_warehouse(add(_demo), DEMO_WAREHOUSE)
+    add_warehouse(
+        add("demo", "Run on real sample data, in a warehouse of its own."), DEMO_WAREHOUSE
+    )
 
-    ui = add_warehouse(add(_ui))
+    ui = add_warehouse(add("ui", "Open the pipeline in Dagster, with its schedule and sensor."))
     ui.add_argument("--port", type=int, default=3000, help="The port on 127.0.0.1. Default: 3000.")
     ui.add_argument("--schedule", metavar="CRON", help="Repeat the last run at these times (UTC).")
     ui.add_argument("--watch", action="store_true", help="Repeat it when its file changes.")
 
-    sql = add_warehouse(add(_sql))
+    sql = add_warehouse(add("sql", "Query the published warehouse, read-only."))
     sql.add_argument("query", metavar="QUERY", help='Such as "from leaderboard".')
-    sql.add_argument("--csv", action="store_true", help="Print every row, as CSV.")
+    sql.add_argument("--csv", dest="as_csv", action="store_true", help="Print every row as CSV.")
 
-    report = add_warehouse(add(_report))
+    report = add_warehouse(add("report", "Write the report of the results, and open it."))
     report.add_argument("--out", type=Path, metavar="PAGE", help="Write it to this .html file.")
 
-    plot = add_warehouse(add(_plot))
-    plot.add_argument("id", metavar="ID", help="The series' unique_id.")
+    plot = add_warehouse(add("plot", "Draw a series with its forecast, backtests and residuals."))
+    plot.add_argument("unique_id", metavar="ID", help="The series' unique_id.")
     plot.add_argument("--out", type=Path, metavar="FILE", help="An .html page or an .svg picture.")
 
-    export = add_warehouse(add(_export))
+    export = add_warehouse(
+        add("export", "Write the forecasts, or another table, with your own keys.")
+    )
     export.add_argument("--table", default="forecasts", help="Default: forecasts.")
     export.add_argument(
         "--out", type=Path, metavar="FILE", help="A .csv, .parquet or .xlsx. Default: TABLE.csv."
     )
 
-    add(_models)
+    add("models", "List every model, with what it suits and costs.")
     return parser

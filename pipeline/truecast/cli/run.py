@@ -12,11 +12,11 @@ from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
-from truecast import ingest, quality
-from truecast.cli.status import RunError
+from truecast import ingest
 from truecast.cli.summary import print_summary
-from truecast.core.errors import InputError, cause_of
+from truecast.core.errors import InputError, RunError, cause_of
 from truecast.core.settings import Settings
+from truecast.quality.alerting.digests import digest
 from truecast.warehouse.folder import Warehouse
 
 
@@ -51,7 +51,7 @@ def _print_alerts(console: Console, warehouse: Warehouse, run_id: str) -> None:
     alerts = warehouse.record.read("alerts", run_id)
     # What ended the run is told once, as the last line, unless its delivery failed too.
     news = (pc.field("severity") != "error") | pc.field("delivery_error").is_valid()
-    if text := quality.digest(alerts.filter(news)):
+    if text := digest(alerts.filter(news)):
         console.print(f"\n{text}")
 
 

@@ -13,8 +13,8 @@ _BATCH = 10_000
 _UNLIMITED = 1_000_000
 
 
-def sql(warehouse: str, query: str, as_csv: bool) -> None:
-    with Warehouse(warehouse).read() as connection:
+def sql(folder: str, query: str, as_csv: bool) -> None:
+    with Warehouse(folder).read() as connection:
         try:
             result = connection.sql(query)
             if result is not None and as_csv:

@@ -5,6 +5,8 @@ alone, never on the data, so a cutoff means the same date in every run.
 """
 
 from dataclasses import dataclass, replace
+from itertools import count
+from math import gcd
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -135,6 +137,10 @@ class Calendar:
     def season(self) -> int:
         """The lag of the seasonal-naive forecast: the shortest cycle, or 1 without any."""
         return round(self.cycles[0]) if self.cycles else 1
+
+    def coprime(self, least: int) -> int:
+        """The shortest stride from `least` up that visits every phase of the season."""
+        return next(stride for stride in count(max(least, 1)) if gcd(stride, self.season) == 1)
 
     @property
     def default_horizon(self) -> int:

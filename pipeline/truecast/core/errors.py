@@ -12,6 +12,10 @@ class InputError(ValueError):
     """Input or settings that must change. The message names the cause and what settles it."""
 
 
+class RunError(Exception):
+    """A run broke. The message is its cause, and the traceback is in the UI."""
+
+
 def cause_of(error: BaseException, warehouse: Path) -> str:
     if isinstance(error, InputError):
         return str(error)

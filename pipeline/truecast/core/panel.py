@@ -60,15 +60,25 @@ class Ragged:
         places = np.minimum(ranges(self.offsets[:-1], lengths), lasts)
         return Ragged(self.values[places], offsets_of(lengths))
 
-    def window(self, rows: np.ndarray, firsts: np.ndarray, width: int) -> np.ndarray:
-        """From each of `rows`, `width` values from position `firsts` on; NaN outside the row."""
-        positions = firsts[:, None] + np.arange(width)
-        inside = (positions >= 0) & (positions < self.lengths[rows, None])
-        flat = np.where(inside, self.offsets[rows, None] + positions, 0)
-        return np.where(inside, self.values[flat], np.nan)
+    def at(self, rows: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """NaN outside the row. The two arrays broadcast."""
+        inside = (positions >= 0) & (positions < self.lengths[rows])
+        values = self.values.take(self.offsets[rows] + positions, mode="clip")
+        return np.where(inside, values, np.nan)
 
-    def tail(self, width: int) -> np.ndarray:
-        return self.window(np.arange(len(self)), self.lengths - width, width)
+    def window(self, rows: np.ndarray, firsts: np.ndarray, width: int) -> np.ndarray:
+        """From each of `rows`, `width` values from position `firsts` on."""
+        return self.at(rows[:, None], firsts[:, None] + np.arange(width))
+
+    def tail(self, width: int, rows: np.ndarray | None = None) -> np.ndarray:
+        rows = np.arange(len(self)) if rows is None else rows
+        return self.window(rows, self.lengths[rows] - width, width)
+
+    def carried(self) -> "Ragged":
+        """Each NaN replaced by the latest value before it in its row."""
+        source = np.where(np.isnan(self.values), 0, np.arange(len(self.values)))
+        source[self.offsets[:-1]] = self.offsets[:-1]
+        return self.with_values(self.values[np.maximum.accumulate(source)])
 
     def reduce(self, operation: np.ufunc) -> np.ndarray:
         """One number a row, such as `np.add` or `np.fmin` gives. No row may be empty."""
@@ -122,14 +132,14 @@ class Panel:
         return ranges(self.starts, self.y.lengths)
 
     def values_at(self, rows: np.ndarray, periods: np.ndarray | int) -> np.ndarray:
-        return self.y.values[self.y.offsets[rows] + periods - self.starts[rows]]
+        return self.y.at(rows, periods - self.starts[rows])
 
     def observed_at(self, period: int) -> np.ndarray:
         """The rows of the series that have a value at `period`."""
         rows = np.flatnonzero((self.starts <= period) & (period <= self.ends))
-        return rows[~np.isnan(self.values_at(rows, period))]
+        return rows[~np.isnan(self.y.values[self.y.offsets[rows] + period - self.starts[rows]])]
 
-    def after(self, rows: np.ndarray, cutoff: int, horizon: int) -> np.ndarray:
+    def after(self, rows: np.ndarray, cutoff: np.ndarray | int, horizon: int) -> np.ndarray:
         """What the series did in the `horizon` periods after `cutoff`, NaN where unknown."""
         return self.y.window(rows, cutoff + 1 - self.starts[rows], horizon)
 

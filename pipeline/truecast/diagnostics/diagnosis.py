@@ -38,11 +38,10 @@ def _least_squares(
         used = np.isfinite(errors)
         columns = [x[row][used] for x in regressors if np.isfinite(x[row]).any()]
         if columns:
-            found = least_squares_tests(
-                errors[used], np.column_stack(columns), season, parameters[row] > 0
-            )
-            for name, value in found.numbers.items():
+            x, has_own_lags = np.column_stack(columns), parameters[row] > 0
+            values, along = least_squares_tests(errors[used], x, season, has_own_lags)
+            for name, value in values.items():
                 numbers[name][row] = value
-            for name, path in found.paths.items():
+            for name, path in along.items():
                 paths[name][row][used] = path
     return numbers, paths

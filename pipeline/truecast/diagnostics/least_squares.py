@@ -1,18 +1,11 @@
-"""What only a least-squares fit can be asked, since it takes the regressors."""
-
-from dataclasses import dataclass, field
+"""The tests that need a least-squares fit's regressors."""
 
 import numpy as np
 from scipy.linalg import orth, toeplitz
 from scipy.special import chdtrc
 
 PLAIN_LAGS, MOST_LAGS, POINTS_A_LAG = 4, 24, 5
-
-
-@dataclass(frozen=True)
-class Findings:
-    numbers: dict[str, float] = field(default_factory=dict)
-    paths: dict[str, np.ndarray] = field(default_factory=dict)
+Findings = tuple[dict[str, float], dict[str, np.ndarray]]  # named numbers, and named paths
 
 
 def least_squares_tests(
@@ -22,7 +15,7 @@ def least_squares_tests(
     basis = orth(regressors / np.linalg.norm(regressors, axis=0).clip(1e-300), rcond=1e-10)
     spare, squares = len(residuals) - basis.shape[1], residuals @ residuals
     if spare < 2 or squares == 0:
-        return Findings()
+        return {}, {}
     numbers = {} if has_own_lags else {"durbin_watson": (np.diff(residuals) ** 2).sum() / squares}
     if lags := min(max(season, PLAIN_LAGS), MOST_LAGS, spare // POINTS_A_LAG):
         statistic = _breusch_godfrey(residuals, basis, lags)
@@ -36,7 +29,7 @@ def least_squares_tests(
     free = np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)  # else the row has its own term
     variance_without = (squares - residuals**2 / free) / (spare - 1)
     studentized = residuals / np.sqrt(variance_without.clip(1e-30 * squares) * free)
-    return Findings(numbers, {"leverage": leverage, "studentized_residual": studentized})
+    return numbers, {"leverage": leverage, "studentized_residual": studentized}
 
 
 def _breusch_godfrey(residuals: np.ndarray, basis: np.ndarray, lags: int) -> float:

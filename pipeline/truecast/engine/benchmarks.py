@@ -13,7 +13,7 @@ from truecast.core.settings import ForecastSettings
 from truecast.engine.cache import NO_CACHE, Cache
 from truecast.engine.parallel import workers_for
 from truecast.engine.plan import BacktestPlan
-from truecast.engine.rows import backtest_table, fallback_table, forecast_columns
+from truecast.engine.rows import backtest_tables, fallback_table
 from truecast.engine.trainer import Trainer
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.postprocessing import postprocess
@@ -49,9 +49,7 @@ def backtest_benchmarks(
         sample = prepare_history(panel, sampled, cutoff, settings)
         forecasts, fallbacks = cache.get(cutoff, "benchmarks", partial(predict, cutoff, sample))
         actuals = panel.after(sampled, cutoff, plan.horizon)
-        for forecast in forecasts:
-            columns = forecast_columns(forecast, sample, settings.tolerance)
-            yield "backtests", backtest_table(columns, actuals[forecast.rows], plan.calendar)
+        yield from backtest_tables(forecasts, sample, actuals, settings.tolerance)
         yield from (("fallbacks", table) for table in fallbacks)
 
 

@@ -5,14 +5,16 @@ import pandas as pd
 import pyarrow as pa
 
 from truecast.core.columns import Columns, Tables, to_table
+from truecast.core.distribution import confidence
 from truecast.core.panel import Panel
 from truecast.engine.plan import BacktestPlan
+from truecast.models.forecast import Forecast
 from truecast.prepare import profile
 from truecast.prepare.history import History, prepare_history
 
 
-def describe(history: History, whole: Panel, published: Columns, plan: BacktestPlan) -> Tables:
-    columns = profile_columns(history, whole, published)
+def describe(history: History, whole: Panel, published: Forecast, plan: BacktestPlan) -> Tables:
+    columns = _profile(history, whole, published, plan)
     columns |= _series_columns(history, whole, plan.end)
     yield "series", to_table("series", columns, plan.calendar)
     if len(history.y.values) < len(whole.y.values):
@@ -21,9 +23,25 @@ def describe(history: History, whole: Panel, published: Columns, plan: BacktestP
     yield "observations", to_table("observations", _observation_columns(history), plan.calendar)
 
 
-def profile_columns(history: History, whole: Panel, published: Columns) -> Columns:
+def describe_origin(
+    history: History, block: Panel, published: Forecast, plan: BacktestPlan
+) -> Tables:
+    cutoff = int(history.panel.ends[0])
+    rows = block.observed_at(cutoff)
+    columns = _profile(history, block.between(rows, block.starts[rows], cutoff), published, plan)
+    columns |= {"cutoff": cutoff, "is_sampled": plan.is_sampled(history)}
+    yield "origins", to_table("origins", columns, plan.calendar)
+    if plan.settings.has_totals:  # they also need the means that no actual has met
+        means = published.mean.ravel()
+        yield "means", pa.table({"cutoff": np.full(len(means), cutoff), "mean": means})
+
+
+def _profile(history: History, whole: Panel, published: Forecast, plan: BacktestPlan) -> Columns:
     """`whole` holds the same series without the window, for the scale of MASE."""
     scale, squared_scale = profile.naive_errors(whole.y, history.season)
+    is_count = history.is_count.repeat(history.horizon)
+    quantiles = published.quantiles.reshape(len(is_count), -1)
+    chances = confidence(quantiles, is_count, plan.settings.tolerance)
     return {
         "unique_id": history.panel.ids,
         "tier": history.tiers,
@@ -32,7 +50,7 @@ def profile_columns(history: History, whole: Panel, published: Columns) -> Colum
         "scale": scale,
         "squared_scale": squared_scale,
         "is_count": history.is_count,
-        "confidence": published["confidence"].reshape(len(history), -1).mean(axis=1),
+        "confidence": chances.reshape(history.shape).mean(axis=1),
     }
 
 
@@ -58,13 +76,7 @@ def _series_columns(history: History, whole: Panel, end: int) -> Columns:
 
 
 def _observation_columns(whole: History) -> Columns:
-    given = whole.panel.y
-    return {
-        "unique_id": pa.array(whole.panel.ids, pa.string()).take(
-            given.spread(np.arange(len(given)))
-        ),
-        "ds": whole.panel.periods,
-        "y": given.values,
-        "y_used": whole.y.values,
-        "is_filled": np.isnan(given.values),
-    }
+    panel, y = whole.panel, whole.panel.y
+    ids = pa.array(panel.ids, pa.string()).take(y.spread(np.arange(len(y))))
+    given = {"unique_id": ids, "ds": panel.periods, "y": y.values}
+    return given | {"y_used": whole.y.values, "is_filled": np.isnan(y.values)}

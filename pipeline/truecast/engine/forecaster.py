@@ -21,13 +21,13 @@ from truecast.core.panel import Panel
 from truecast.engine import saving
 from truecast.engine.benchmarks import backtest_benchmarks
 from truecast.engine.cache import NO_CACHE, Cache
-from truecast.engine.description import describe, profile_columns
+from truecast.engine.description import describe, describe_origin
 from truecast.engine.details import details
 from truecast.engine.frames import FrameSettings, TrainingFrame
 from truecast.engine.parallel import blocks_of, in_parallel, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
 from truecast.engine.plotting import picture_of, row_of
-from truecast.engine.rows import backtest_table, fallback_table, forecast_columns
+from truecast.engine.rows import backtest_tables, fallback_table, forecast_columns
 from truecast.engine.trainer import Trainer
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.model import Ensemble
@@ -70,20 +70,20 @@ class Forecaster:
         """The rows of `forecasts`: for the fitted data, for newer data, or for another plan."""
         panel = self._panel_of(frame)
         # The other tables describe the series, and take time.
-        tables = self._by_block(lambda block: islice(self.predict_block(block), 2), panel)
+        tables = list(self._by_block(lambda block: islice(self.predict_block(block), 2), panel))
         _warn(fallback_notes(_gather(tables, "fallbacks"), len(panel)))
         return _gather(tables, "forecasts").to_pandas()
 
     def cross_validate(self, origins: int | None = None) -> pd.DataFrame:
         """The rows of `backtests`, for this model and for any that `compare` names."""
-        given = {} if origins is None else {"origins": origins}
-        settings = FrameSettings.of(dict(self.settings) | given)
+        given = self.settings.model_dump(exclude_unset=True)
+        settings = FrameSettings.of(given if origins is None else given | {"origins": origins})
         plan, spec = BacktestPlan.of(self._training.panel, settings), EnsembleSpec.of(settings)
         if not plan.cutoffs:
             raise InputError("The history is too short for a backtest.")
         panel = plan.for_models(self._training.panel)
         past = Forecaster().fit_panel(panel, plan, plan.cutoffs)
-        tables = past._by_block(past.backtest_block, panel)
+        tables = list(past._by_block(past.backtest_block, panel))
         if named := [name for name in spec.benchmarks if name in settings.compare]:
             tables += backtest_benchmarks(named, panel, plan)
         rows = _gather(tables, "backtests").to_pandas()
@@ -140,40 +140,29 @@ class Forecaster:
         columns["is_verified"] = columns["step"] <= plan.verified_steps
         yield "forecasts", to_table("forecasts", columns, plan.calendar)
         yield "fallbacks", fallback_table(published.members, history)
-        yield from describe(history, block, columns, plan)
+        yield from describe(history, block, published, plan)
         yield from details(history, published, ensemble, self._diagnosed, plan.settings)
 
     def backtest_block(self, block: Panel, cache: Cache = NO_CACHE) -> Tables:
         """The forecast at each cutoff, of the series that have a value there."""
-        plan, tolerance = self.plan, self.plan.settings.tolerance
+        plan = self.plan
 
-        def predict(
-            cutoff: int, history: History, is_sampled: np.ndarray
-        ) -> tuple[list[Forecast], pa.Table]:
-            published, *others = self.ensembles[cutoff].predict(history)
-            kept = [replace(published, members={}), *(each.where(is_sampled) for each in others)]
-            return kept, fallback_table(published.members, history)
+        def predict(ensemble: Ensemble, history: History) -> tuple[list[Forecast], pa.Table]:
+            published, *others = ensemble.predict(history)
+            sampled = [forecast.where(plan.is_sampled(history)) for forecast in others]
+            fallbacks = fallback_table(published.members, history)
+            return [replace(published, members={}), *sampled], fallbacks
 
         for cutoff in plan.cutoffs:
-            if not len(rows := block.observed_at(cutoff)):
-                continue
-            history = prepare_history(block, rows, cutoff, plan.settings)
-            is_sampled = np.isin(history.panel.hashes, plan.sampled[cutoff])
-            name = hashlib.sha256(history.panel.hashes.data).hexdigest()[:24]
-            forecasts, fallbacks = cache.get(
-                cutoff, name, partial(predict, cutoff, history, is_sampled)
-            )
-            columns = [forecast_columns(forecast, history, tolerance) for forecast in forecasts]
-            actuals = block.after(rows, cutoff, plan.horizon)
-            for forecast, own in zip(forecasts, columns, strict=True):
-                yield "backtests", backtest_table(own, actuals[forecast.rows], plan.calendar)
-            yield "fallbacks", fallbacks
-            whole = block.between(rows, block.starts[rows], cutoff)
-            origins = profile_columns(history, whole, columns[0])
-            origins |= {"cutoff": cutoff, "is_sampled": is_sampled}
-            yield "origins", to_table("origins", origins, plan.calendar)
-            if plan.settings.has_totals:  # they also need the means that no actual has met
-                yield "means", pa.table({name: columns[0][name] for name in ("cutoff", "mean")})
+            if len(rows := block.observed_at(cutoff)):
+                history = prepare_history(block, rows, cutoff, plan.settings)
+                name = hashlib.sha256(history.panel.hashes.data).hexdigest()[:24]
+                work = partial(predict, self.ensembles[cutoff], history)
+                forecasts, fallbacks = cache.get(cutoff, name, work)
+                actuals = block.after(rows, cutoff, plan.horizon)
+                yield from backtest_tables(forecasts, history, actuals, plan.settings.tolerance)
+                yield from describe_origin(history, block, forecasts[0], plan)
+                yield "fallbacks", fallbacks
 
     @property
     def _training(self) -> TrainingFrame:
@@ -187,12 +176,8 @@ class Forecaster:
         require_future(panel, self.plan.horizon)
         return panel
 
-    def _by_block(
-        self, work: Callable[[Panel], Tables], panel: Panel
-    ) -> list[tuple[str, pa.Table]]:
-        return list(
-            map_blocks(work, panel, blocks_of(panel, self.plan.horizon), self.plan.settings)
-        )
+    def _by_block(self, work: Callable[[Panel], Tables], panel: Panel) -> Tables:
+        return map_blocks(work, panel, blocks_of(panel, self.plan.horizon), self.plan.settings)
 
 
 def _gather(tables: list[tuple[str, pa.Table]], name: str) -> pa.Table:

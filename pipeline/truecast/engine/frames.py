@@ -17,6 +17,7 @@ from truecast.ingest import Reading, read_frame
 from truecast.ingest.sources.typed import table_of
 
 _NEED_A_WAREHOUSE = {"against", "total_by", "total_over", "diagnose"}
+_PLANNED = " in the plan"
 _UNLIKE = "The covariate {} must hold what it did in the fit: text, flags or numbers."
 
 
@@ -29,8 +30,7 @@ class FrameSettings(ReadSettings, ForecastSettings):
 
 def refuse(given: Mapping[str, Any], of_a_run: set[str]) -> None:
     for name in sorted(of_a_run & given.keys()):
-        if given[name] is not Settings.model_fields[name].default and given[name] != []:
-            raise InputError(f"{name} needs a warehouse, so it is for `truecast run`.")
+        raise InputError(f"{name} needs a warehouse, so it is for `truecast run`.")
 
 
 @dataclass(frozen=True)
@@ -75,31 +75,38 @@ class TrainingFrame:
 
     def _is_plan(self, table: pa.Table) -> bool:
         """Whether it holds known covariates, and no value."""
-        values = set(self.reading.value_columns) & set(table.column_names)
+        values = set(self.reading.columns["value"]) & set(table.column_names)
         return bool(self._known(table)) and all(table[n].null_count == len(table) for n in values)
 
     def _with_plan(self, table: pa.Table) -> pd.DataFrame:
         """The fitted rows with the plan's values in place of theirs, and then its other rows."""
-        time, known = self.reading.time_columns, self._known(table)
+        time, known = self.reading.columns["time"], self._known(table)
         if lacking := [name for name in time if name not in table.column_names]:
             raise InputError(f"A plan needs the column {quoted(lacking[0])}, with its dates.")
         keys = time + [name for name in self.settings.id if name in table.column_names]
         fitted, plan = self.table.to_pandas(), table.select(keys + known).to_pandas()
-        plan = plan.rename(columns={name: (name,) for name in known})  # unlike any other name
         if plan.duplicated(keys).any():
             raise InputError(f"The plan has several rows for one {listed(keys)}.")
+        if ids := keys[len(time) :]:
+            is_new = ~pd.MultiIndex.from_frame(plan[ids]).isin(
+                pd.MultiIndex.from_frame(fitted[ids])
+            )
+            for cells in plan[ids][is_new][:1].to_numpy(str):
+                raise InputError(f"The plan names {quoted('/'.join(cells))}, which has no history.")
         try:
-            both = fitted.merge(plan, how="outer", on=keys)
+            both = fitted.merge(plan, how="outer", on=keys, suffixes=("", _PLANNED))
         except ValueError as error:
             raise InputError(f"Write the plan's {listed(keys)} as in the data: {error}") from None
         for name in known:
-            planned = both.pop((name,))
-            both[name] = planned.astype(object).where(planned.notna(), both.get(name))
+            planned = both.pop(name + _PLANNED).astype(object)
+            both[name] = planned.where(planned.notna(), both[name]).infer_objects()
         return both
 
     def _known(self, table: pa.Table) -> list[str]:
         wanted = {name.lower() for name in self.settings.known}
-        return [name for name in table.column_names if name.lower() in wanted]
+        return [
+            n for n in self.table.column_names if n.lower() in wanted and n in table.schema.names
+        ]
 
 
 def _columns_like(fitted: dict[str, Ragged], given: dict[str, Ragged]) -> dict[str, Ragged]:
@@ -110,9 +117,7 @@ def _columns_like(fitted: dict[str, Ragged], given: dict[str, Ragged]) -> dict[s
         others = [x for other, x in given.items() if other.partition("=")[0] == covariate]
         if name not in given and not (others and "=" in name and covariate not in given):
             raise InputError(_UNLIKE.format(quoted(covariate)))
-        columns[name] = (
-            given[name] if name in given else others[0].with_values(0 * others[0].values)
-        )
+        columns[name] = given.get(name) or others[0].with_values(0 * others[0].values)
     return columns
 
 

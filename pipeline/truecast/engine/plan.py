@@ -10,12 +10,12 @@ from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.engine import cutoffs
-from truecast.engine.sampling import COMPARED_SAMPLE, sample_rows
+from truecast.engine.sampling import COMPARED, sample_rows
 from truecast.ensemble.spec import ENSEMBLE
 from truecast.models import registry
 from truecast.models.catalogue import PAIRED
 from truecast.prepare import events, pairs
-from truecast.prepare.history import horizon_of
+from truecast.prepare.history import History, horizon_of
 from truecast.prepare.profile import tier_codes
 from truecast.prepare.redundancy import drop_redundant
 
@@ -47,6 +47,7 @@ class BacktestPlan:
             pairs.require_pairs(panel, paired[0])
         origins = settings.origins or cutoffs.default_origins(len(panel))
         reported = given or cutoffs.reported_cutoffs(panel, horizon, origins)
+        sampled = {c: panel.hashes[sample_rows(panel, c, settings, COMPARED)] for c in reported}
         dated, notes = drop_redundant(panel, end)
         return cls(
             settings=settings,
@@ -55,13 +56,14 @@ class BacktestPlan:
             cutoffs=reported,
             end=end,
             verified_steps=cutoffs.verified_steps(panel, reported, horizon),
-            sampled={
-                c: panel.hashes[sample_rows(panel, c, settings, COMPARED_SAMPLE)] for c in reported
-            },
+            sampled=sampled,
             useful_from=dated.useful_from,
             is_paired=bool(paired),
             notes=notes,
         )
+
+    def is_sampled(self, history: History) -> np.ndarray:
+        return np.isin(history.panel.hashes, self.sampled[history.panel.ends[0]])
 
     def for_models(self, panel: Panel) -> Panel:
         """Without its redundant covariates, and with partners if a model needs them."""

@@ -3,8 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from truecast.core.calendar import Calendar
-from truecast.core.columns import Columns, from_rows, to_table
+from truecast.core.columns import Columns, Tables, from_rows, to_table
 from truecast.core.distribution import confidence
 from truecast.ensemble.base_models import OUTSIDE_LIMIT
 from truecast.models.forecast import Forecast
@@ -32,10 +31,17 @@ def forecast_columns(forecast: Forecast, history: History, tolerance: float) -> 
     }
 
 
-def backtest_table(columns: Columns, actuals: np.ndarray, calendar: Calendar) -> pa.Table:
+def backtest_tables(
+    forecasts: list[Forecast], history: History, actuals: np.ndarray, tolerance: float
+) -> Tables:
     """Only the rows that have an actual."""
-    y = actuals.ravel()
-    return to_table("backtests", columns | {"y": y}, calendar).filter(~np.isnan(y))
+    for forecast in forecasts:
+        y = actuals[forecast.rows].ravel()
+        columns = forecast_columns(forecast, history, tolerance) | {"y": y}
+        yield (
+            "backtests",
+            to_table("backtests", columns, history.panel.calendar).filter(~np.isnan(y)),
+        )
 
 
 def fallback_table(forecasts: dict[str, Forecast], history: History) -> pa.Table:

@@ -20,7 +20,7 @@ class Size(NamedTuple):
     forecasts: int  # series times steps
 
 
-COMPARED_SAMPLE = Size(series=3000, points=3_000_000, forecasts=40_000)
+COMPARED = Size(series=3000, points=3_000_000, forecasts=40_000)
 
 
 def sample_rows(

@@ -52,15 +52,12 @@ class Trainer:
         rows = sample_rows(self.panel, cutoff, self.settings, BASE_MODEL_SAMPLE, cutoff)
         sample = prepare_history(self.panel, rows, cutoff, self.settings)
         sample = self.spec.view(sample) if as_members else sample
-        return BaseModels.fit(
-            names, sample, self.settings, limits(self.panel, cutoff, self.settings)
-        )
+        within = limits(self.panel, cutoff, self.settings)
+        return BaseModels.fit(names, sample, self.settings, within)
 
     def origins(self, cutoff: int) -> list[int]:
-        """Newest first. A long horizon skips periods, in strides that visit all of a season."""
-        stride = max(self.horizon // 12, 1)
-        while np.gcd(stride, self.panel.calendar.season) > 1:
-            stride += 1
+        """Newest first. A long horizon skips periods."""
+        stride = self.panel.calendar.coprime(self.horizon // 12)
         return self._every(stride, cutoff, MOST_ORIGINS) if self.spec.fast else []
 
     def _slow_origins(self, cutoff: int) -> list[int]:
@@ -92,9 +89,8 @@ class Trainer:
         """A sample's forecasts at an origin, beside what followed, however much later."""
         # All the origins of a cutoff have its covariates, or their columns would differ.
         panel = replace(self.panel.with_covariates_at(since), useful_from={})
-        rows = sample_rows(
-            self.panel, origin, self.settings, SLOW_SAMPLE if slow else ORIGIN_SAMPLE, origin
-        )
+        size = SLOW_SAMPLE if slow else ORIGIN_SAMPLE
+        rows = sample_rows(self.panel, origin, self.settings, size, origin)
         ages = truncated_ages(self.panel, rows, origin, self.settings)
         history = self.spec.view(prepare_history(panel, rows, origin, self.settings, ages))
         members = self.spec.members if slow else self.spec.fast

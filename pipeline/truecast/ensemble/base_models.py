@@ -122,7 +122,7 @@ def _with_fallbacks(forecast: Forecast, history: History, broken: np.ndarray) ->
             centre=spliced(forecast.centre, fallback.centre),
             impulse=spliced(forecast.impulse, fallback.impulse),
             gain=spliced(forecast.gain, fallback.gain),
-            is_log=spliced(forecast.is_log, fallback.is_log),
+            is_log=spliced(forecast.is_log, False),
             residuals=history.y.with_values(residuals),
         )
     return QuantileForecast(

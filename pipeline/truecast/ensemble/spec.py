@@ -44,11 +44,10 @@ class EnsembleSpec:
             for asked in settings.diagnose
             for name in (members if asked == ENSEMBLE else [asked])
         )
+        methods = dict.fromkeys([settings.interval_method, *settings.compare_intervals])
         return cls(
             diagnosed=tuple(dict.fromkeys(diagnosed)),
-            interval_methods=tuple(
-                dict.fromkeys([settings.interval_method, *settings.compare_intervals])
-            ),
+            interval_methods=tuple(methods),
             published=published,
             core=tuple(name for name in members if is_fast(name)),
             auxiliary=tuple(name for name in auxiliary if name not in members),

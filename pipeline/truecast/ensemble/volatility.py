@@ -46,6 +46,5 @@ class VolatilityScaling:
         volatility = (weights @ self.sizes + PRIOR_ROWS) / (weights @ self.counts + PRIOR_ROWS)
         factors = np.where(forecasts.is_sparse, 1, volatility[places] ** PERSISTENCE)
         medians = forecasts.medians[:, None]
-        return replace(
-            forecasts, quantiles=medians + factors[:, None] * (forecasts.quantiles - medians)
-        )
+        offsets = factors[:, None] * (forecasts.quantiles - medians)
+        return replace(forecasts, quantiles=medians + offsets)

@@ -69,7 +69,7 @@ def multiples(panel: Panel, spans: list[Span], settings: ForecastSettings) -> np
     if not len(rows):
         return np.tile(_quantiles(np.empty(0), 0), (2, len(spans), 1))
     direct = DirectForecast.of(panel.between(rows, panel.starts[rows], origins), spans, settings)
-    actuals = over(panel.y.window(rows, origins + 1 - panel.starts[rows], horizon), spans)
+    actuals = over(panel.after(rows, origins, horizon), spans)
     with np.errstate(all="ignore"):
         errors = (actuals - direct.mean) / direct.sd
     found = np.empty((2, len(spans), len(LEVELS)))
@@ -86,9 +86,7 @@ def multiples(panel: Panel, spans: list[Span], settings: ForecastSettings) -> np
 
 def _trials(panel: Panel, horizon: int, settings: ForecastSettings) -> tuple[np.ndarray, ...]:
     """Rows and earlier origins to forecast from, in the later two thirds of each history."""
-    stride = max(horizon // 6, 1)
-    while np.gcd(stride, panel.calendar.season) > 1:
-        stride += 1
+    stride = panel.calendar.coprime(horizon // 6)
     series = np.argsort(panel.hashes)[:MOST_TRIALS]
     rows = np.repeat(series, MOST_ORIGINS)
     back = np.tile(1 + stride * np.arange(MOST_ORIGINS), len(series))

@@ -30,7 +30,7 @@ class Sums:
     ) -> "Sums":
         """Each series as a group of one. `mean` holds its steps after `ends`."""
         bare = Panel(panel.ids, panel.starts, panel.y, panel.calendar)
-        actual = panel.y.window(rows, ends + 1 - panel.starts[rows], mean.shape[1])
+        actual = panel.after(rows, ends, mean.shape[1])
         is_unknown, size = np.isnan(actual), np.abs(mean) + 1e-12
         return cls(
             bare.between(rows, panel.starts[rows], ends),

@@ -15,7 +15,7 @@ from truecast.ingest.duplicates import Duplicates, place
 from truecast.ingest.events import event_covariates
 from truecast.ingest.grid import Grid
 from truecast.ingest.observations import DROPPED, Observations
-from truecast.ingest.report import Report
+from truecast.ingest.reading import Report
 from truecast.ingest.timing.timeline import Timeline
 
 

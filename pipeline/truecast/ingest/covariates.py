@@ -57,7 +57,7 @@ class Covariates:
         """A gap takes the latest value before it, and zero if there is none: never a later one."""
         columns = {}
         for name, values in self._numeric(names):
-            filled = _carried(self._placed(values, self.grid))
+            filled = self._placed(values, self.grid).carried()
             columns[name] = filled.with_values(np.nan_to_num(filled.values))
         return columns
 
@@ -68,10 +68,8 @@ class Covariates:
             ends = Grid.around(self.seen, self.timeline, self._by_cell(values)).ends
             shared = self._shared(values).index.to_numpy()
             grid = self.grid.until(np.maximum(ends, shared.max()) if len(shared) else ends)
-            filled = _carried(self._placed(values, grid))
-            backward = _carried(
-                Ragged(filled.values[::-1], filled.offsets[-1] - filled.offsets[::-1])
-            )
+            filled = self._placed(values, grid).carried()
+            backward = Ragged(filled.values[::-1], grid.size - filled.offsets[::-1]).carried()
             columns[name] = filled.with_values(np.nan_to_num(backward.values[::-1]))
         return columns
 
@@ -122,10 +120,3 @@ class Covariates:
             common = shared.reindex(ranges(grid.starts, grid.lengths)).to_numpy()
             placed = np.where(np.isnan(placed), common, placed)
         return grid.ragged(placed)
-
-
-def _carried(rows: Ragged) -> Ragged:
-    """Each NaN replaced by the latest value before it in its row."""
-    source = np.where(np.isnan(rows.values), 0, np.arange(len(rows.values)))
-    source[rows.offsets[:-1]] = rows.offsets[:-1]
-    return rows.with_values(rows.values[np.maximum.accumulate(source)])

@@ -9,7 +9,7 @@ from truecast.core.settings import ReadSettings
 from truecast.core.wording import counted
 from truecast.ingest.grid import NOWHERE
 from truecast.ingest.observations import Observations
-from truecast.ingest.report import Report
+from truecast.ingest.reading import Report
 from truecast.ingest.timing.timeline import Timeline
 
 

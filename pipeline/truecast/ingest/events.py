@@ -58,20 +58,16 @@ class _Span:
             return dates.tz_localize(None).values.astype("M8[D]")
 
         self._firsts = days(calendar.beginnings(periods))
-        is_one_day = calendar.unit == "minute" or (calendar.unit, calendar.stride) == (
-            "business_day",
-            1,
-        )
+        unit, stride = calendar.unit, calendar.stride
+        is_one_day = unit == "minute" or (unit, stride) == ("business_day", 1)
         self._ends = self._firsts + 1 if is_one_day else days(calendar.beginnings(periods + 1))
         first, last = (int(str(day)[:-6]) for day in (self._firsts[0], self._ends[-1]))
         self.years = range(max(first - 1, 1), min(last, 9998) + 1)
 
     def count(self, days: np.ndarray) -> np.ndarray:
         """How many of the days fall in each period."""
-        days = np.unique(days)
-        return (np.searchsorted(days, self._ends) - np.searchsorted(days, self._firsts)).astype(
-            float
-        )
+        before_end, before_first = np.searchsorted(np.unique(days), [self._ends, self._firsts])
+        return (before_end - before_first).astype(float)
 
 
 def _holidays(panel: Panel, settings: ReadSettings, span: _Span) -> np.ndarray:
@@ -117,10 +113,7 @@ def _days(text: str, years: range) -> np.ndarray:
 def _touched(panel: Panel, name: str, event: dict[str, Any]) -> np.ndarray:
     if "series" not in event:
         return np.ones(len(panel), bool)
-    ids, wanted = (
-        pd.Index(panel.ids),
-        pd.Index([str(series) for series in _several(event["series"])]),
-    )
+    ids, wanted = pd.Index(panel.ids), pd.Index([*map(str, _several(event["series"]))])
     if len(unknown := wanted.difference(ids)):
         raise InputError(
             f"The event {quoted(name)} names {listed(unknown)}, but the series have ids such as "

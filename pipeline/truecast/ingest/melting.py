@@ -13,7 +13,7 @@ from truecast.ingest.layout.keys import Key, KeySearch
 from truecast.ingest.layout.roles import Layout
 from truecast.ingest.layout.time_columns import joined
 from truecast.ingest.observations import DROPPED, Observations
-from truecast.ingest.report import Report
+from truecast.ingest.reading import Report
 from truecast.ingest.table import Table
 
 ROWS = "count of rows"  # a column of ones, under --combine count

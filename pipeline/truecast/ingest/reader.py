@@ -15,8 +15,7 @@ from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.roles import Layout, find_layout
 from truecast.ingest.layout.spelling import spelled_as_in
 from truecast.ingest.melting import ROWS, melt
-from truecast.ingest.reading import Reading
-from truecast.ingest.report import Report
+from truecast.ingest.reading import Reading, Report
 from truecast.ingest.sources.files import FILE, open_parts
 from truecast.ingest.sources.source import Source
 from truecast.ingest.sources.typed import open_frame
@@ -58,8 +57,7 @@ def _read(source: Source, settings: ReadSettings) -> Reading:
     if unused := [name for name in head.names if name not in used and not head.is_empty(name)]:
         report.note("not used", listed(unused))
     _describe_panel(panel, report)
-    columns = list(layout.time.values()), list(layout.values)
-    return Reading(panel, len(table), report.summary, report.findings, report.inferred, *columns)
+    return Reading(panel=panel, **vars(report))
 
 
 def _with_ones_to_sum(source: Source, settings: ReadSettings) -> tuple[Source, ReadSettings]:
@@ -107,6 +105,7 @@ def _with_future(source: Source, layout: Layout, settings: ReadSettings) -> Sour
 
 
 def _describe_layout(source: Source, layout: Layout, report: Report) -> None:
+    report.columns = {"time": list(layout.time.values()), "value": list(layout.values)}
     first, files = source.parts[0], len(source.parts)
     report.note("source", first.form if files == 1 else counted(files, "file"))
     across = [f"the names of {counted(len(layout.stamps), 'column')}"] * bool(layout.stamps)

@@ -1,17 +1,21 @@
 """What reading a file yields: the panel, how it was read, and what was wrong with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
+from truecast.core.wording import counted
 
 FindingKind = Literal[
     "unreadable_values", "conflicting_duplicates", "repeated_rows", "stray_dates", "skipped_rows"
 ]
 BLOCKING: tuple[FindingKind, ...] = ("unreadable_values", "conflicting_duplicates")
+EXAMPLES = 5  # rows kept for each finding
 
 
 @dataclass(frozen=True)
@@ -25,16 +29,46 @@ class Finding:
     rows: pd.DataFrame  # the first of them, with any that they clash with
 
 
-@dataclass(frozen=True)
-class Reading:
-    panel: Panel
-    rows: int
-    summary: dict[str, str]  # how it was read, in words: columns, frequency, span, decisions
-    findings: list[Finding]
+@dataclass
+class Report:
+    """What the steps of a reading have to tell."""
+
+    summary: dict[str, str] = field(default_factory=dict)  # columns, frequency, span and decisions
+    findings: list[Finding] = field(default_factory=list)
     # The settings that would read other data in the same way.
     inferred: dict[str, object] = field(default_factory=dict)
-    time_columns: list[str] = field(default_factory=list)
-    value_columns: list[str] = field(default_factory=list)
+    columns: dict[str, list[str]] = field(default_factory=dict)  # of the time, and of the values
+
+    @property
+    def is_blocked(self) -> bool:
+        return any(finding.kind in BLOCKING for finding in self.findings)
+
+    def note(self, topic: str, text: str) -> None:
+        self.summary[topic] = "; ".join(filter(None, [self.summary.get(topic), text]))
+
+    def flag(
+        self,
+        kind: FindingKind,
+        rows: np.ndarray,
+        problem: str,
+        example: Callable[[int], dict[str, str]],
+        clashing: pd.DataFrame | None = None,
+    ) -> None:
+        """Record a problem with these rows, if any. Its text has {count} and {example} in it."""
+        if not len(rows):
+            return
+        examples = [example(int(row)) for row in rows[:EXAMPLES]]
+        first = ", ".join(
+            cell if name == "row" else f"{name} {cell}" for name, cell in examples[0].items()
+        )
+        message = problem.replace("{count}", counted(len(rows), "row")).replace("{example}", first)
+        shown = pd.DataFrame(examples) if clashing is None else clashing
+        self.findings.append(Finding(kind, len(rows), message, examples, shown))
+
+
+@dataclass(kw_only=True)
+class Reading(Report):
+    panel: Panel
 
     def sound_panel(self) -> Panel:
         """The panel, unless a finding would make its forecasts wrong."""

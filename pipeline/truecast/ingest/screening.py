@@ -8,8 +8,7 @@ from truecast.core.wording import counted, quoted
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.layout.keys import Key
-from truecast.ingest.reading import FindingKind
-from truecast.ingest.report import Report
+from truecast.ingest.reading import FindingKind, Report
 from truecast.ingest.table import Table
 
 _MARGIN = 10  # rows at either end of a file, where summaries and notes go

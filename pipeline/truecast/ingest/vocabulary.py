@@ -1,6 +1,7 @@
 """What the names of columns and rows usually mean. Names only support what the data shows."""
 
 import re
+from collections.abc import Callable
 
 _TIME = (
     r"ds|dt|date|dates|datetime|timestamp|ts|time|period|day|week|month|quarter|year|epoch"
@@ -46,20 +47,8 @@ def _means(pattern: str, name: str) -> re.Match[str] | None:
     return re.fullmatch(pattern, re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower())
 
 
-def is_time(name: str) -> bool:
-    return bool(_means(_TIME, name))
-
-
-def is_step(name: str) -> bool:
-    return bool(
-        _means(rf"(?:{_TIME}|hour|t|(?:time ?)?step)(?: (?:no|number|id|idx|index))?", name)
-    )
-
-
-def mentions_time(name: str) -> bool:
-    return bool(
-        _means(rf"(?:.* )?(?:{_TIME}|{_PARTS['year']}|{_PARTS['month']})(?: .*)?|.*date", name)
-    )
+def _named(pattern: str) -> Callable[[str], bool]:
+    return lambda name: bool(_means(pattern, name))
 
 
 def date_part(name: str) -> str | None:
@@ -68,25 +57,11 @@ def date_part(name: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def is_id(name: str) -> bool:
-    return bool(_means(f"{_CODE}|{_SUBJECT}", name))
-
-
-def is_serial(name: str) -> bool:
-    """The number of a row, or of a document such as a receipt."""
-    return bool(_means(f"{_CODE}|{_DOCUMENT}|no|nr|index|unnamed 0|", name))
-
-
-def is_value(name: str) -> bool:
-    return bool(_means(_VALUE, name))
-
-
-def is_sales(name: str) -> bool:
-    return bool(_means(_SALES, name))
-
-
-def is_unnamed(name: str) -> bool:
-    """A name that software gave, such as that of a frame's index."""
-    return bool(
-        _means(r"column \d+|unnamed \d+|index(?: level \d+)?|level \d+|row ?names?|row|no|x|", name)
-    )
+is_time, is_value, is_sales = map(_named, (_TIME, _VALUE, _SALES))
+is_step = _named(rf"(?:{_TIME}|hour|t|(?:time ?)?step)(?: (?:no|number|id|idx|index))?")
+mentions_time = _named(rf"(?:.* )?(?:{_TIME}|{_PARTS['year']}|{_PARTS['month']})(?: .*)?|.*date")
+is_id = _named(f"{_CODE}|{_SUBJECT}")
+# The number of a row, or of a document such as a receipt.
+is_serial = _named(f"{_CODE}|{_DOCUMENT}|no|nr|index|unnamed 0|")
+# A name that software gave, such as that of a frame's index.
+is_unnamed = _named(r"column \d+|unnamed \d+|index(?: level \d+)?|level \d+|row ?names?|row|no|x|")

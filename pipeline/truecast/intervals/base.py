@@ -47,10 +47,8 @@ class Uncalibrated:
 
     def informative(self) -> "Uncalibrated":
         """Those rows, without the features, which are most of the weight."""
-        columns = {f.name: getattr(self, f.name) for f in fields(Uncalibrated)}
-        return Uncalibrated(**columns | {"features": self.features[:, :0]}).take(
-            self.is_informative
-        )
+        rows = Uncalibrated(*(getattr(self, f.name) for f in fields(Uncalibrated)))
+        return replace(rows, features=self.features[:, :0]).take(self.is_informative)
 
 
 class IntervalMethod(ABC):

@@ -39,9 +39,8 @@ def bootstrap(forecast: LinearForecast) -> np.ndarray:
     for row, residuals in enumerate(forecast.residuals):
         if len(residuals := residuals[np.isfinite(residuals)]):
             shocks = np.sort(residuals - residuals.mean())[(draws * len(residuals)).astype(int)]
-            errors[row] = quantiles_of(
-                fftconvolve(shocks, forecast.impulse[row, :, None], axes=0)[:horizon]
-            )
+            paths = fftconvolve(shocks, forecast.impulse[row, :, None], axes=0)
+            errors[row] = quantiles_of(paths[:horizon])
     return forecast.around_centre(errors * np.asarray(forecast.gain)[..., None])
 
 

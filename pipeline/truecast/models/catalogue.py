@@ -43,7 +43,9 @@ _arima = partial(_statistical, "arima.model:Arima", log=False)
 _ar = partial(_statistical, "autoregression:Autoregression", cost=5, method="bootstrap")
 _regimes = partial(_statistical, "regimes.model:MarkovSwitching", cost=40, method="simulated")
 _demand = partial(_statistical, "croston:DemandRate", cost=1, method="empirical")
-_neural = partial(_specialist, extra="neural")
+_neural = partial(_entry, "specialist.neural", method="native", extra="neural")
+_counts = partial(_entry, "specialist.counts", method="native")
+_pairs = partial(_entry, "specialist.pairs", method="native")
 
 FAST = {
     "ets": _ets("most series: nine forms of smoothing, weighed by AICc"),
@@ -54,12 +56,8 @@ FAST = {
     "theta": _fast("theta:Theta", "short or noisy series with a trend"),
     "ridge_ar": _fast("ridge_ar:RidgeAutoregression", "cycles and mean reversion"),
     "pooled_ar": _fast("pooled_ar:PooledAutoregression", "many alike series, or one long one"),
-    "multi_seasonal": _fast(
-        "multi_seasonal:MultiSeasonal", "daily, weekly and yearly cycles at once"
-    ),
-    "pooled_season": _fast(
-        "pooled_season:PooledSeason", "young series that share the panel's season"
-    ),
+    "multi_seasonal": _fast("multi_seasonal:MultiSeasonal", "several cycles at once"),
+    "pooled_season": _fast("pooled_season:PooledSeason", "young series in a seasonal panel"),
     "intermittent": _fast("intermittent:Intermittent", "demand with many zeros", None, "empirical"),
     "naive": _fast("baselines:Naive", "random walks, such as prices"),
     "seasonal_naive": _fast("baselines:SeasonalNaive", "the baseline"),
@@ -72,9 +70,7 @@ STATISTICAL = {
     "auto_ces": _nixtla("long trends and one season", 60, name="AutoCES"),
     "auto_theta": _statistical("theta:AutoTheta", "short, trending series", 25, name="AutoTheta"),
     "arima": _arima("an order that you know", 15, order=(1, 1, 1)),
-    "sarima": _arima(
-        "a seasonal order that you know", 40, order=(0, 1, 1), seasonal_order=(0, 1, 1)
-    ),
+    "sarima": _arima("a known seasonal order", 40, order=(0, 1, 1), seasonal_order=(0, 1, 1)),
     "regression": _statistical("regression:Regression", "effects that you want to read", 10),
     "dynamic_regression": _statistical(
         "arima.model:DynamicRegression", "covariates or long cycles, with memory", 150
@@ -100,48 +96,30 @@ STATISTICAL = {
     "lightgbm": _statistical("boosting:Boosting", "many series with covariates", 5, "native"),
 }
 NEURAL = {
-    "nbeats": _neural("neural.networks:NBeats", "many long, related series", 1),
-    "nbeats_interpretable": _neural(
-        "neural.networks:InterpretableNBeats", "the same, split into trend and season", 1
-    ),
-    "deepar": _neural("neural.networks:DeepAR", "many related series, with covariates", 12),
-    "tft": _neural("neural.networks:TFT", "static, past and known covariates together", 1),
-    "mqrnn": _neural("neural.networks:MQRNN", "direct quantiles for many related series", 1),
+    "nbeats": _neural("networks:NBeats", "many long, related series", 1),
+    "nbeats_interpretable": _neural("networks:InterpretableNBeats", "the same, with its parts", 1),
+    "deepar": _neural("networks:DeepAR", "many related series, with covariates", 12),
+    "tft": _neural("networks:TFT", "static, past and known covariates together", 1),
+    "mqrnn": _neural("networks:MQRNN", "direct quantiles for many related series", 1),
 }
 COUNTS = {
-    "inar": _specialist(
-        "counts.inar:Inar", "small counts that carry over, such as stock or queues", 3
-    ),
-    "zinar": _specialist("counts.inar:ZeroInflatedInar", "the same, with many idle periods", 3),
-    "poisson_ar": _specialist("counts.glm:PoissonAR", "counts with a season or covariates", 5),
-    "negbin_ar": _specialist("counts.glm:NegativeBinomialAR", "the same, for lumpy counts", 5),
-    "count_ekf": _specialist("counts.ekf:CountEKF", "counts whose rate drifts", 8),
+    "inar": _counts("inar:Inar", "small counts that carry over, such as stock or queues", 3),
+    "zinar": _counts("inar:ZeroInflatedInar", "the same, with many idle periods", 3),
+    "poisson_ar": _counts("glm:PoissonAR", "counts with a season or covariates", 5),
+    "negbin_ar": _counts("glm:NegativeBinomialAR", "the same, for lumpy counts", 5),
+    "count_ekf": _counts("ekf:CountEKF", "counts whose rate drifts", 8),
 }
 PAIRED = {
-    "range_var": _specialist(
-        "pairs.ranges:RangeVar", "a low and a high: VAR of centre and range", 4
-    ),
-    "interval_ar": _specialist(
-        "pairs.ranges:IntervalAR", "a low and a high that move as one (ACI)", 4
-    ),
-    "threshold_interval_ar": _specialist(
-        "pairs.ranges:ThresholdIntervalAR", "the same, with two regimes (TACI)", 7
-    ),
-    "carr": _specialist(
-        "pairs.ranges:Carr", "a low and a high whose range clusters, as in prices", 5
-    ),
-    "error_correction": _specialist(
-        "pairs.cointegration:ErrorCorrection", "two series that wander together", 7
-    ),
+    "range_var": _pairs("ranges:RangeVar", "a low and a high: VAR of centre and range", 4),
+    "interval_ar": _pairs("ranges:IntervalAR", "a low and a high that move as one (ACI)", 4),
+    "threshold_interval_ar": _pairs("ranges:ThresholdIntervalAR", "the same, in regimes (TACI)", 7),
+    "carr": _pairs("ranges:Carr", "a low and a high whose range clusters, as in prices", 5),
+    "error_correction": _pairs("cointegration:ErrorCorrection", "two series that move together", 7),
 }
 SPECIALIST = {
     **NEURAL,
-    "chronos": _specialist(
-        "chronos:Chronos", "any series, with no training", 10, extra="foundation"
-    ),
-    "bsts": _specialist(
-        "bsts.model:Bsts", "short series that resemble their group", 3, extra="bayes"
-    ),
+    "chronos": _specialist("chronos:Chronos", "any series, untrained", 10, extra="foundation"),
+    "bsts": _specialist("bsts.model:Bsts", "short series like their group", 3, extra="bayes"),
     "prophet": _specialist("prophet:Prophet", "daily series with holidays", 60, extra="prophet"),
     **COUNTS,
     **PAIRED,

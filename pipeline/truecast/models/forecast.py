@@ -17,6 +17,11 @@ from truecast.tables import MEDIAN
 WIDEST_LOG_SD = 1.5  # past this, a lognormal's mean and upper tail are implausible
 
 
+def from_logs(quantiles: np.ndarray) -> np.ndarray:
+    median, reach = quantiles[..., [MEDIAN]], WIDEST_LOG_SD * np.abs(NORMAL_QUANTILES)
+    return np.exp(np.clip(quantiles, median - reach, median + reach))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Forecast(ABC):
     # These are filled in on the way to the table.
@@ -87,7 +92,8 @@ class LinearForecast(Forecast):
     residuals: Ragged
     centre: np.ndarray
     impulse: np.ndarray  # how much of a shock is left 0, 1, ... steps later
-    is_log: np.ndarray  # whether `centre` and `residuals` are logs
+    # Whether `centre` and `residuals` are logs: by series, or for all of them.
+    is_log: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))
     gain: np.ndarray | float = 1.0  # by step, where errors grow with a level or a season
 
     @cached_property

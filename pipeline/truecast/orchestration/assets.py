@@ -5,9 +5,9 @@ from typing import Any
 
 import dagster as dg
 
-from truecast import quality
 from truecast.core.errors import InputError
 from truecast.ingest.reading import BLOCKING
+from truecast.quality.checks import CHECKS
 from truecast.runner import stages
 from truecast.runner.run import Run
 
@@ -18,7 +18,7 @@ _CHECKS = [
     dg.AssetCheckSpec(
         c.name, asset="panel", description=c.description, blocking=c.name in ("schema", *BLOCKING)
     )
-    for c in quality.CHECKS
+    for c in CHECKS
 ]
 
 

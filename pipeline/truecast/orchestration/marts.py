@@ -10,7 +10,7 @@ from truecast.orchestration.assets import CurrentRun, Results, panel, shard_resu
 from truecast.report.previews import previews
 from truecast.runner import stages
 from truecast.runner.run import Run
-from truecast.warehouse import dbt, publishing
+from truecast.warehouse import dbt
 
 _NODE = "dagster_dbt/unique_id"
 # The step that writes each of dbt's sources last: the gate's checks end the record so far.
@@ -56,8 +56,7 @@ def dbt_build(context: dg.AssetExecutionContext, run: CurrentRun) -> Results:
                 passed=node.ok,
                 metadata={"failures": node.failures or 0},
             )
-    with run.stage("Building the marts"):
-        publishing.require_sound(nodes)
+    stages.require_sound(run, nodes)
 
 
 def _facts(run: Run) -> dict[str, stages.Facts]:

@@ -43,9 +43,12 @@ class RunResource(_Settings):
     """The settings of the run."""
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Run]:
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Run | None]:
         run, instance, log = context.run, context.instance, context.log
         assert run and instance and log
+        if Dagster(instance).has_ended(run.run_id):  # only to read a finished run's outputs
+            yield None
+            return
         os.chdir(home.working_folder())
         config: Any = run.run_config
         written = config.get("resources", {}).get("run", {}).get("config", {})  # even as null

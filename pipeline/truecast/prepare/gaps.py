@@ -13,7 +13,7 @@ SIGMA = 2.0
 LAGS = 2
 RIDGE = 1.0
 SLOPE_SPAN = 6
-NEARBY_TURNS = 4
+NEARBY_CYCLES = 4
 SHORTEST_SIDE = 4
 LONGEST_SIDE = 36
 _BELL = np.exp(-0.5 * (np.arange(3 * SIGMA + 1) / SIGMA) ** 2)
@@ -46,7 +46,7 @@ def _fill(y: np.ndarray, season: int) -> None:
     adjusted = _interpolate(given - seasonal, gaps)
     for first, stop in gaps:
         # A season changes its shape over the years, so the cycles nearby amend it.
-        reach = max(NEARBY_TURNS * season, LONGEST_SIDE if season == 1 else 0)
+        reach = max(NEARBY_CYCLES * season, LONGEST_SIDE if season == 1 else 0)
         start = max(first - reach, 0)
         nearby, given_nearby = adjusted[start : stop + reach], given[start : stop + reach]
         local = repeated(seasonal_pattern(nearby, season, given_nearby)[0], len(nearby))

@@ -7,10 +7,9 @@ Series come in the order of their ids, so partners are neighbours.
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from truecast.core.errors import InputError
-from truecast.core.panel import Panel, Ragged
+from truecast.core.panel import Panel
 
 PARTNER = "partner series"  # the name of a past covariate
 MOSTLY = 0.95  # a low stays below its high on this share of dates: a few are typed wrong
@@ -30,16 +29,11 @@ def with_partners(panel: Panel) -> Panel:
     seconds = np.flatnonzero(_has_previous_keys(panel))
     partners = np.arange(len(panel))
     partners[seconds], partners[seconds - 1] = seconds - 1, seconds
-    rows, periods, y = panel.y.spread(partners), panel.periods, carried(panel.y)
+    rows, periods, y = panel.y.spread(partners), panel.periods, panel.y.carried()
     places = np.clip(periods, panel.starts[rows], panel.ends[rows]) - panel.starts[rows]
     # Until its partner begins, a series stands in for it.
     values = np.where(periods < panel.starts[rows], y.values, y.values[y.offsets[rows] + places])
     return replace(panel, past=panel.past | {PARTNER: y.with_values(values)})
-
-
-def carried(y: Ragged) -> Ragged:
-    """Each gap filled with the value before it, so that no later date shows through."""
-    return y.with_values(pd.Series(y.values).ffill().to_numpy())
 
 
 def is_second(panel: Panel) -> np.ndarray:
@@ -52,7 +46,7 @@ def in_order(panel: Panel, forecasts: np.ndarray) -> np.ndarray:
     if PARTNER not in panel.past:
         return forecasts
     seconds = np.flatnonzero(is_second(panel) & (panel.ends == np.roll(panel.ends, 1)))
-    gaps = panel.past[PARTNER].values - carried(panel.y).values
+    gaps = panel.past[PARTNER].values - panel.y.carried().values
     below, above = (
         panel.y.with_values(side).reduce(np.add)[seconds] for side in (gaps > 0, gaps < 0)
     )

@@ -1,6 +1,8 @@
 """The built-in checks as Great Expectations' expectations, and their outcomes in words."""
 
 import json
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -18,98 +20,71 @@ _CENTURY = 36_500  # days
 
 def reading_result(check: Check, reading: Reading) -> CheckResult:
     """On the rows that the reading set aside, as all the others are known to pass."""
-    findings = [found for found in reading.findings if found.kind == check.name]
-    columns = _UNIQUE.get(check.name)
-    rows = pd.concat([f.rows for f in findings]) if findings else pd.DataFrame(columns=columns)
-    spec: Spec = {"type": "expect_table_row_count_to_equal", "value": 0}
-    spec = (
-        {"type": "expect_compound_columns_to_be_unique", "column_list": columns}
-        if columns
-        else spec
-    )
+    found = [finding for finding in reading.findings if finding.kind == check.name]
+    spec = _expect("table_row_count_to_equal", value=0)
+    if columns := _UNIQUE.get(check.name):
+        spec = _expect("compound_columns_to_be_unique", column_list=columns)
+    rows = pd.concat([each.rows for each in found]) if found else pd.DataFrame(columns=columns)
     if validate(rows, {check.name: spec}, every_row=False)[check.name].passed:
-        return _passed(check, spec)
-    examples = [row for found in findings for row in found.examples][:EXAMPLES]
-    failures = sum(found.count for found in findings)
+        return _result(check, spec)
+    examples = [row for each in found for row in each.examples][:EXAMPLES]
+    failures = sum(each.count for each in found)
     # Line numbers move as a file grows, while the problem stays.
     identity = failures, [{**row, "row": "", "line": ""} for row in examples]
-    return _failed(check, spec, " ".join(f.message for f in findings), failures, examples, identity)
+    message = " ".join(each.message for each in found)
+    return _result(check, spec, identity, message=message, failures=failures, examples=examples)
 
 
 def threshold_results(profile: Profile, checks: list[Threshold]) -> list[CheckResult]:
-    """Results for those of the checks that there is something to judge by, in a suite a table."""
-    suites: dict[str, dict[Threshold, Spec]] = {}
-    for check in checks:
-        if getattr(profile, check.table) is not None and (found := _expectation(check, profile)):
-            suites.setdefault(found[0], {})[check] = found[1]
+    """Results for those of the checks that there is something to judge by."""
     results = []
-    for table, suite in suites.items():
-        frame = getattr(profile, table)[list({spec["column"] for spec in suite.values()})]
-        outcomes = validate(frame, {c.name: spec for c, spec in suite.items()}, every_row=True)
-        for check, spec in suite.items():
-            rows, outcome = getattr(profile, check.table), outcomes[check.name]
-            broken = rows.iloc[outcome.rows] if outcome.rows else rows
-            results.append(
-                _passed(check, spec)
-                if outcome.passed
-                else _described(check, spec, broken, len(rows))
-            )
+    for check in checks:
+        if (rows := getattr(profile, check.table)) is None or not (spec := _spec(check, profile)):
+            continue
+        table = rows if spec["column"] in ("found_id", check.column) else profile.series
+        outcome = validate(table[[spec["column"]]], {check.name: spec}, True)[check.name]
+        broken = rows.iloc[outcome.rows] if outcome.rows else rows
+        results.append(
+            _result(check, spec) if outcome.passed else _failed(check, spec, broken, rows)
+        )
     return results
 
 
-def _expectation(check: Threshold, profile: Profile) -> tuple[str, Spec] | None:
-    """With the table that it is on."""
+def _spec(check: Threshold, profile: Profile) -> Spec | None:
     limit = getattr(profile.settings, check.setting) if check.setting else 0
-    frame = getattr(profile, check.table)
+    rows = getattr(profile, check.table)
     match check.name:
         case "freshness":
             if (limit := profile.max_age_days) is None:
                 return None
-            oldest = frame.last_ds[0] + pd.Timedelta(days=frame.age_days[0] - min(limit, _CENTURY))
-            return "series", dict(
-                type="expect_column_max_to_be_between", column="last_ds", min_value=oldest
-            )
+            oldest = rows.last_ds[0] + pd.Timedelta(days=rows.age_days[0] - min(limit, _CENTURY))
+            return _expect("column_max_to_be_between", column="last_ds", min_value=oldest)
         case "volume_change":
-            before, appended = int(frame.values_before[0]), int(frame.appended[0])
+            before, appended = int(rows.values_before[0]), int(rows.appended[0])
             bounds = dict(min_value=before / limit, max_value=before * limit + appended)
-            return "series", dict(type="expect_column_sum_to_be_between", column="values", **bounds)
+            return _expect("column_sum_to_be_between", column="values", **bounds)
         case "vanished_series":
-            return check.table, dict(type="expect_column_values_to_not_be_null", column="found_id")
-    limit = raised_limit(check, frame, limit, profile.settings.tolerated_share)
-    return check.table, dict(
-        type="expect_column_values_to_be_between", column=check.column, max_value=limit
-    )
+            return _expect("column_values_to_not_be_null", column="found_id")
+    limit = raised_limit(check, rows, limit, profile.settings.tolerated_share)
+    return _expect("column_values_to_be_between", column=check.column, max_value=limit)
 
 
-def _described(check: Threshold, spec: Spec, broken: pd.DataFrame, among: int) -> CheckResult:
+def _expect(what: str, **arguments: object) -> Spec:
+    return {"type": f"expect_{what}", **arguments}
+
+
+def _failed(check: Threshold, spec: Spec, broken: pd.DataFrame, rows: pd.DataFrame) -> CheckResult:
     worst = broken.nlargest(EXAMPLES, check.column) if check.column else broken
     examples = examples_of(worst[["unique_id", *check.shows]] if check.shows else worst)
-    problem = check.problem.format(series=f"{len(broken):,} of {among:,} series", **examples[0])
-    message = problem + (f", or raise {check.setting}." if check.setting else ".")
-    facts = broken.filter(["unique_id", check.since])
+    message = check.problem.format(series=f"{len(broken):,} of {len(rows):,} series", **examples[0])
+    message += f", or raise {check.setting}." if check.setting else "."
+    facts, shown = broken.filter(["unique_id", check.since]), examples if check.shows else []
     identity = pd.util.hash_pandas_object(facts, index=False).sum()
-    return _failed(check, spec, message, len(broken), examples if check.shows else [], identity)
+    return _result(check, spec, identity, message=message, failures=len(broken), examples=shown)
 
 
-def _passed(check: Check, spec: Spec) -> CheckResult:
-    return CheckResult(
-        check.name,
-        True,
-        check.blocking,
-        check.description,
-        expectation=json.dumps(spec, default=str),
-    )
-
-
-def _failed(
-    check: Check,
-    spec: Spec,
-    message: str,
-    failures: int,
-    examples: list[dict[str, str]],
-    identity: object,
-) -> CheckResult:
-    expectation, key = json.dumps(spec, default=str), fingerprint_of(check.name, identity)
-    return CheckResult(
-        check.name, False, check.blocking, message, failures, examples, expectation, key
-    )
+def _result(check: Check, spec: Spec, identity: object = None, **failure: Any) -> CheckResult:
+    """A problem's `identity` stays the same for as long as the problem does."""
+    result = CheckResult(check.name, not failure, check.blocking, check.description)
+    failure |= {"fingerprint": fingerprint_of(check.name, identity)} if failure else {}
+    return replace(result, expectation=json.dumps(spec, default=str), **failure)

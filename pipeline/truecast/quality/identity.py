@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from truecast.core.panel import Panel
+from truecast.quality.profiling.alignment import Alignment
 
 ENOUGH = 0.2  # series come and go, and histories get restated, so the bar is low
 SAMPLE = 200
@@ -24,23 +25,21 @@ def _difference(new: Panel, old: Panel) -> str | None:
         return "its frequency differs"
     if (new.calendar.timezone is None) != (old.calendar.timezone is None):
         return "only one of the two has a time zone"
-    old_rows = pd.Index(old.ids).get_indexer(new.ids)
-    shared = np.flatnonzero(old_rows >= 0)
+    pair = Alignment(old, new)
+    shared = np.flatnonzero(pair.matches >= 0)
     if len(shared) < ENOUGH * min(len(new), len(old)):
         return f"the two have {len(shared):,} series in common"
     # Ids such as 1, 2, 3 or a lone `y` are shared by many data sets.
     sample = shared[:: -(-len(shared) // SAMPLE)]
-    if np.mean([_alike(new, row, old, old_rows[row]) for row in sample]) < ENOUGH:
+    if np.mean([_alike(pair, row) for row in sample]) < ENOUGH:
         return "its series have the same names but other histories"
     return None
 
 
-def _alike(new: Panel, row: int, old: Panel, old_row: int) -> bool:
-    (start,) = new.calendar.periods(old.calendar.dates(old.starts[[old_row]]))
-    now, then = (
-        pd.Series(y, first + np.arange(len(y))).dropna()
-        for y, first in ((new.y[row], new.starts[row]), (old.y[old_row], start))
-    )
+def _alike(pair: Alignment, row: int) -> bool:
+    old, new = pair.earlier.take(np.array([row])), pair.panel.take(pair.matches[[row]])
+    now = pd.Series(new.y.values, new.periods).dropna()
+    then = pd.Series(old.y.values, pair.periods(old.periods)).dropna()
     distance = max(now.index[0] - then.index[-1], then.index[0] - now.index[-1])
     if distance > max(len(now), len(then)):
         return False

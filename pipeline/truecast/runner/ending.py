@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from truecast import quality
 from truecast.core.errors import InputError, cause_of
 from truecast.core.files import remove, replacing
+from truecast.quality.records import Alert, CheckResult
 from truecast.report.pages import publish_report
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.pruning import prune_builds
@@ -34,7 +35,7 @@ def begin(warehouse: Warehouse, row: RunRow) -> None:
         draft.write_text(row.run_id)
 
 
-def report(warehouse: Warehouse, row: RunRow, alerts: list[quality.Alert]) -> None:
+def report(warehouse: Warehouse, row: RunRow, alerts: list[Alert]) -> None:
     """Alerts go out before anything is written, so that a full disk cannot silence them."""
     record = warehouse.record
     successes = [r for r in record.runs if r.status == "succeeded" and r.run_id != row.run_id]
@@ -53,7 +54,7 @@ def report(warehouse: Warehouse, row: RunRow, alerts: list[quality.Alert]) -> No
 def end(
     warehouse: Warehouse,
     row: RunRow,
-    checks: list[quality.CheckResult],
+    checks: list[CheckResult],
     error: BaseException | None,
 ) -> None:
     alerts = quality.alerts_from(checks)
@@ -75,7 +76,7 @@ def unfinished(row: RunRow) -> RunRow:
     return replace(row, status="interrupted", message=UNFINISHED)
 
 
-def _give_up(warehouse: Warehouse, row: RunRow, alerts: list[quality.Alert]) -> None:
+def _give_up(warehouse: Warehouse, row: RunRow, alerts: list[Alert]) -> None:
     """Take back what the run had begun to publish, and put its end on record."""
     remove(warehouse.build(row.run_id).folder)
     warehouse.record.forget_forecasts(row.run_id)

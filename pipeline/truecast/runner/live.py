@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
-from truecast.engine.sampling import COMPARED_SAMPLE, sample_rows
+from truecast.engine.sampling import COMPARED, sample_rows
 from truecast.intervals import Uncalibrated
 from truecast.tables import QUANTILES
 
@@ -22,14 +22,14 @@ def live_errors(
     """For a sample of the series."""
     if settings.interval_method != "aci" or not published:
         return None
-    sample = panel.take(sample_rows(panel, end, settings, COMPARED_SAMPLE))
+    sample = panel.take(sample_rows(panel, end, settings, COMPARED))
     rows = pd.concat(_read(path, factors, sample.ids) for path, factors in published.items())
     is_live = rows.cutoff >= rows.groupby("unique_id").cutoff.cummax()  # not made with hindsight
     rows = rows[is_live & (rows.interval_method == "aci")]
     rows = rows.drop_duplicates(["unique_id", "cutoff", "step"], keep="last")
     series, steps = pd.Index(sample.ids).get_indexer(rows.unique_id), rows.step.to_numpy(int)
     origins = panel.calendar.periods(pd.Index(rows.cutoff))
-    actuals = sample.y.window(series, origins + steps - sample.starts[series], 1)[:, 0]
+    actuals = sample.values_at(series, origins + steps)
     forecasts = Uncalibrated(
         series=sample.hashes[series],
         origins=origins,

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import psutil
@@ -16,7 +17,7 @@ from filelock import FileLock, Timeout
 from truecast.core.files import load_pickle
 from truecast.warehouse.folder import Warehouse
 
-POLL_SECONDS = 0.1
+POLL_SECONDS, LONGEST_PAUSE = 0.1, 600
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Reservation:
         with suppress(psutil.Error):
             process = psutil.Process(self.pid)  # a younger one has only been given its number
             is_alive = process.create_time() <= self.made_at and process.status() != "zombie"
-            return is_alive and not has_ended(self.run_id)
+            is_recent = time.time() - self.made_at < LONGEST_PAUSE
+            return is_alive and is_recent and not has_ended(self.run_id)
         return False
 
 
@@ -43,17 +45,15 @@ def locked(
 ) -> Iterator[Reservation | None]:
     """Be the only writer. Gives any reservation: the run's own, or one that has lapsed."""
     warehouse.state.mkdir(exist_ok=True)
-    has_waited = False
-    while True:
+    for attempt in count():
         with _if_free(warehouse) as is_free:
             held = load_pickle(warehouse.reservation)
             if is_free and not (held and held.run_id != run_id and held.stands(has_ended)):
                 warehouse.reservation.unlink(missing_ok=True)
                 yield held
                 return
-        if not has_waited:
+        if not attempt:
             on_wait()
-        has_waited = True
         time.sleep(POLL_SECONDS)
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from truecast import quality
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle, save_pickle
 from truecast.core.settings import Settings
 from truecast.engine.fingerprint import fingerprint
+from truecast.quality.records import CheckResult
 from truecast.runner.request import Request
 from truecast.runner.shards import Shards
 from truecast.warehouse.folder import Warehouse
@@ -21,7 +21,7 @@ _REMEDY = "Run all the steps, which reuses whatever still holds."
 class Progress:
     settings: Settings
     read_at: datetime  # the input held nothing newer
-    checks: list[quality.CheckResult]
+    checks: list[CheckResult]
     live: list[str]  # the earlier runs whose errors the intervals adapt to
     fingerprint: str
     facts: dict[str, Any]  # columns of `runs`

@@ -12,10 +12,10 @@ from importlib.metadata import version
 from logging import Logger
 from typing import Protocol
 
-from truecast import quality
 from truecast.core.errors import InputError
 from truecast.core.files import save_pickle
 from truecast.core.settings import Settings
+from truecast.quality.records import CheckResult
 from truecast.runner import ending
 from truecast.runner.lock import Reservation, locked
 from truecast.runner.progress import Progress
@@ -43,21 +43,9 @@ class Run:
     warehouse: Warehouse
     row: RunRow
     log: Logger
-    checks: list[quality.CheckResult] = field(default_factory=list)
+    checks: list[CheckResult] = field(default_factory=list)
     error: BaseException | None = None
-
-    @contextmanager
-    def stage(self, doing: str) -> Iterator[None]:
-        """Tell whoever watches, and remember a failure for the run's end."""
-        self.log.info(doing)
-        try:
-            yield
-        except BaseException as error:
-            interruption = _interruption_behind(error)
-            self.error = self.error or interruption or error
-            if interruption:
-                raise interruption from None
-            raise
+    is_over: bool = False  # no stage comes after those that it has begun
 
     def advance(self, progress: Progress) -> None:
         progress.save(self.warehouse)
@@ -112,18 +100,17 @@ def open_run(
             ending.require_record(warehouse, run_id, request.settings.file)
             restore_link(warehouse)
             _end_previous_run(warehouse, reserved, log, orchestrator)
-            row, checks = _row_of(warehouse, run_id, request.settings), []
+            row, checks = _new_row(warehouse, run_id, request.settings), []
         run = Run(request, request.settings, warehouse, row, log, checks)
         try:
             ending.begin(warehouse, row)
             yield run
         finally:
-            error = run.error or sys.exception()
-            if leader == os.getpid() or error or warehouse.published == run.build:
+            if (error := run.error or sys.exception()) or run.is_over or leader == os.getpid():
                 ending.end(warehouse, run.row, run.checks, error)
             else:
-                # As it will stand if no step follows.
-                warehouse.record.write_run(ending.unfinished(run.row))
+                if warehouse.published != run.build:  # as it will stand if no step follows
+                    warehouse.record.write_run(ending.unfinished(run.row))
                 state = request, run.row, run.checks
                 save_pickle(warehouse.reservation, Reservation(run_id, leader, time.time(), state))
 
@@ -140,12 +127,9 @@ def _end_previous_run(
         log.warning(f"The run of {killed.started_at:%F %R} UTC never ended. {killed.message}")
 
 
-def _row_of(warehouse: Warehouse, run_id: str, settings: Settings) -> RunRow:
-    """A step may start after another has ended the run, by publishing or by failing."""
-    for row in warehouse.record.read("runs", run_id).to_pylist():
-        if row["status"] != "succeeded":
-            raise InputError(f"An earlier step ended this run. {row['message']}")
-        return RunRow(**row)
+def _new_row(warehouse: Warehouse, run_id: str, settings: Settings) -> RunRow:
+    for ended in warehouse.record.read("runs", run_id).to_pylist():
+        raise InputError(f"Another step has ended this run. {ended['message']}")
     return RunRow(
         run_id=run_id,
         status="interrupted",  # until it lives to say otherwise
@@ -154,10 +138,3 @@ def _row_of(warehouse: Warehouse, run_id: str, settings: Settings) -> RunRow:
         settings=settings.model_dump_json(),
         version=version("truecast"),
     )
-
-
-def _interruption_behind(error: BaseException | None) -> BaseException | None:
-    """Ctrl-C can make a library fail as it tidies up, which is no failure of the run."""
-    while isinstance(error, Exception):
-        error = error.__context__
-    return None if isinstance(error, GeneratorExit | SystemExit) else error

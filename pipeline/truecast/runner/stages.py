@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import wraps
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from truecast.core.files import save_pickle
 from truecast.core.panel import Panel
 from truecast.engine.fingerprint import fingerprint
 from truecast.quality.profiling.changes import unit_factors
+from truecast.quality.records import Alert, CheckResult, checks_table, fingerprint_of
 from truecast.report.pages import publish_report
 from truecast.runner import cluster, ending, work
 from truecast.runner.progress import Progress
@@ -37,15 +38,23 @@ _HEADLINE = """
 
 
 def stage(doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    def decorate(function: Callable[..., T]) -> Callable[..., T]:
-        @wraps(function)
-        def staged(run: Run, *arguments: Any) -> T:
-            with run.stage(doing):
-                return function(run, *arguments)
+    """Tells whoever watches, and remembers a failure for the run's end."""
 
-        return staged
+    def staged(function: Callable[..., T], run: Run, *arguments: Any) -> T:
+        run.log.info(doing)
+        try:
+            return function(run, *arguments)
+        except BaseException as error:
+            # Ctrl-C can make a library fail as it tidies up, which is no failure of the run.
+            cause: BaseException | None = error
+            while isinstance(cause, Exception | SystemExit | GeneratorExit):
+                cause = cause.__context__
+            run.error = run.error or cause or error
+            if cause:
+                raise cause from None
+            raise
 
-    return decorate
+    return lambda function: partial(staged, function)
 
 
 @stage("Finding the files")
@@ -162,6 +171,11 @@ def build(run: Run, selection: list[str] | None = None) -> list[NodeResult]:
     return publishing.make(warehouse, run.build, run.row, selection)
 
 
+@stage("Building the marts")
+def require_sound(run: Run, nodes: list[NodeResult]) -> None:
+    publishing.require_sound(nodes)
+
+
 @stage("Publishing")
 def publish(run: Run) -> tuple[Facts, list[Facts]]:
     """Also returns the rows of `drift`."""
@@ -185,6 +199,7 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
 @stage("Writing the report")
 def report(run: Run) -> Facts:
     """No facts if it cannot be written, which fails no run."""
+    run.is_over = True
     if run.request.stated:  # a report cannot honour settings that the results lack
         _ = run.progress
     try:
@@ -216,7 +231,7 @@ def _rescaled(run: Run) -> pd.Series:
 
 
 def _give_back_memory() -> None:
-    """Allocators save_pickle what the engine has freed, and DuckDB has an allocator of its own."""
+    """Allocators keep what the engine has freed, and DuckDB has an allocator of its own."""
     pa.default_memory_pool().release_unused()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
         trim(0)
@@ -226,7 +241,7 @@ def _megabytes(files: Iterable[Path]) -> float:
     return round(sum(file.stat().st_size for file in files) / 1e6, 3)
 
 
-def _enforce(run: Run, checks: list[quality.CheckResult]) -> None:
+def _enforce(run: Run, checks: list[CheckResult]) -> None:
     run.checks = checks
     _record_checks(run)
     if stoppers := [result.message for result in checks if result.stops_run]:
@@ -235,13 +250,13 @@ def _enforce(run: Run, checks: list[quality.CheckResult]) -> None:
 
 def _record_checks(run: Run) -> None:
     run_id = run.row.run_id
-    run.warehouse.record.write("quality_checks", run_id, quality.checks_table(run.checks, run_id))
+    run.warehouse.record.write("quality_checks", run_id, checks_table(run.checks, run_id))
 
 
-def _drift_alerts(drift: list[Facts]) -> list[quality.Alert]:
+def _drift_alerts(drift: list[Facts]) -> list[Alert]:
     """One alert, which counts as unchanged while the same measures drift in the same tiers."""
     if not (drifting := [row for row in drift if row["is_drifting"]]):
         return []
     message = " ".join(row["message"] for row in drifting)
-    alert = quality.warning("drift", message, [f"{r['tier']} {r['measure']}" for r in drifting])
-    return [replace(alert, examples=[])]
+    identity = fingerprint_of("drift", sorted(f"{r['tier']} {r['measure']}" for r in drifting))
+    return [Alert("drift", "warning", message, identity)]

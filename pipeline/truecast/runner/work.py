@@ -1,7 +1,6 @@
 """The engine's work on disk: plan, fit, forecast each shard, and add up."""
 
 from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -98,9 +97,8 @@ def _series(shards: Shards, blocks: list[range]) -> Tables:
         raise InputError("The pooled learning is not in hand. Run all the steps.")
 
     def work(block: Panel) -> Tables:
-        return chain(
-            forecaster.backtest_block(block, shards.cache), forecaster.predict_block(block)
-        )
+        yield from forecaster.backtest_block(block, shards.cache)
+        yield from forecaster.predict_block(block)
 
     first, plan = blocks[0].start, shards.plan
     panel = plan.for_models(load_panel(shards.panel, np.arange(first, blocks[-1].stop)))
@@ -119,11 +117,10 @@ def _totals(shards: Shards) -> Tables:
         is_final = cutoff == plan.end
         files = sorted(shards.results.glob(f"{'forecasts' if is_final else 'means'}/*.parquet"))
         wanted = None if is_final else [("cutoff", "=", cutoff)]
-        means = pq.read_table(files, columns=["mean"], filters=wanted, partitioning=None)["mean"]
+        rows = pq.read_table(files, columns=["mean"], filters=wanted, partitioning=None)
+        means = rows["mean"].to_numpy().reshape(-1, plan.horizon)
         name = "totals" if is_final else "total_backtests"
-        for columns in totals_at(
-            cutoff, means.to_numpy().reshape(-1, plan.horizon), panel, plan.settings
-        ):
+        for columns in totals_at(cutoff, means, panel, plan.settings):
             table = to_table(name, columns, plan.calendar)
             yield name, table if is_final else table.filter(~np.isnan(columns["y"]))
 

@@ -51,9 +51,8 @@ class Build:
     @property
     def is_whole(self) -> bool:
         """Whether dbt has made every table, after which the file has no views of its sources."""
-        return self.database.exists() and not self.rows(
-            "from duckdb_schemas() where schema_name = 'results'"
-        )
+        sources = "from duckdb_schemas() where schema_name = 'results'"
+        return self.database.exists() and not self.rows(sources)
 
     def drift(self) -> list[dict[str, Any]]:
         return self.rows("from drift order by all")

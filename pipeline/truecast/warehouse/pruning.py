@@ -39,11 +39,9 @@ def prune_cache(warehouse: Warehouse) -> None:
     if len(latest_first) <= len(recent):
         return
     since = min(run.started_at for run in runs if run.fingerprint in recent).timestamp()
-    for path in sorted(warehouse.cache.rglob("*"), reverse=True):  # a folder after its files
+    for path in warehouse.cache.glob("*"):
         if path.is_file() and path.stat().st_mtime < since:
             path.unlink()
-        elif path.is_dir() and not any(path.iterdir()):
-            path.rmdir()
 
 
 def prune_inputs(warehouse: Warehouse, published: RunRow) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,35 +21,32 @@ FORMAT_VERSION = 1
 _TEXT, _NUMBER, _COUNT = pa.string(), pa.float64(), pa.int64()
 _MOMENT = pa.timestamp("us", tz="UTC")
 
-RUNS_SCHEMA = pa.schema(
-    {
-        "run_id": _TEXT,  # Dagster's
-        "status": _TEXT,  # succeeded, stopped (by its input), failed or interrupted (killed)
-        "message": _TEXT,  # why it did not succeed
-        "started_at": _MOMENT,
-        "finished_at": _MOMENT,
-        "source": _TEXT,
-        "frequency": _TEXT,
-        "horizon": _COUNT,
-        "series": _COUNT,
-        "observations": _COUNT,
-        "origins": _COUNT,
-        "shards": _COUNT,
-        "settings": _TEXT,  # JSON
-        "fingerprint": _TEXT,  # of the data, the forecast settings and the code
-        "version": _TEXT,  # of truecast
-        "format_version": _COUNT,
-    }
-)
+
+@dataclass(kw_only=True)
+class RunRow:
+    run_id: str  # Dagster's
+    status: str  # succeeded, stopped (by its input), failed or interrupted (killed)
+    message: str | None = None  # why it did not succeed
+    started_at: datetime
+    finished_at: datetime | None = None
+    source: str
+    frequency: str | None = None
+    horizon: int | None = None
+    series: int | None = None
+    observations: int | None = None
+    origins: int | None = None
+    shards: int | None = None
+    settings: str  # JSON
+    fingerprint: str | None = None  # of the data, the forecast settings and the code
+    version: str  # of truecast
+    format_version: int = FORMAT_VERSION
+
+
+_TYPES = {str | None: _TEXT, int | None: _COUNT, datetime | None: _MOMENT}
+RUNS_SCHEMA = pa.schema({n: _TYPES[kind | None] for n, kind in RunRow.__annotations__.items()})
 # Each published forecast, with what it takes to score it once its actual arrives.
-PUBLISHED_SCHEMA = pa.schema(
-    [
-        ("run_id", _TEXT),
-        *tables.SCHEMAS["forecasts"],
-        ("scale", _NUMBER),
-        ("is_count", pa.bool_()),
-    ]
-)
+_SCORING = ("scale", _NUMBER), ("is_count", pa.bool_())
+PUBLISHED_SCHEMA = pa.schema([("run_id", _TEXT), *tables.SCHEMAS["forecasts"], *_SCORING])
 SCHEMAS = {
     "runs": RUNS_SCHEMA,
     "quality_checks": CHECKS_SCHEMA,
@@ -73,26 +70,6 @@ SCHEMAS = {
 }
 EVERY_RUN = ("runs", "quality_checks", "alerts")  # written however a run ends
 FORECASTS = ("published", "promised")  # written as it publishes
-
-
-@dataclass
-class RunRow:
-    run_id: str
-    status: Literal["succeeded", "stopped", "failed", "interrupted"]
-    started_at: datetime
-    source: str
-    settings: str
-    version: str
-    format_version: int = FORMAT_VERSION
-    message: str | None = None
-    finished_at: datetime | None = None
-    frequency: str | None = None
-    horizon: int | None = None
-    series: int | None = None
-    observations: int | None = None
-    origins: int | None = None
-    shards: int | None = None
-    fingerprint: str | None = None
 
 
 @dataclass(frozen=True)

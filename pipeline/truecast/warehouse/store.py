@@ -21,9 +21,8 @@ def save_panel(panel: Panel, path: Path) -> None:
     for group in ("keys", "static", "past", "known"):
         for name, column in getattr(panel, group).items():
             columns[f"{group}:{name}"] = _lists(column) if isinstance(column, Ragged) else column
-    table = pa.table(
-        columns, metadata={"calendar": json.dumps(asdict(panel.calendar), default=int)}
-    )
+    calendar = json.dumps(asdict(panel.calendar), default=int)
+    table = pa.table(columns, metadata={"calendar": calendar})
     with atomically(path) as draft, pa.ipc.new_file(draft, table.schema) as file:
         file.write_table(table)
 

@@ -46,45 +46,10 @@ models:
       - {name: series_won, data_type: bigint, description: In how many of them truecast's median had the lower absolute error.}
       - {name: scored, data_type: bigint, description: "{{ doc('scored') }}"}
 
-  - name: totals
-    description: >
-      Sums of the published forecast, with quantiles of their own. One row per group and span of
-      steps, or none unless the run was given `total_by` or `total_over`.
-    columns:
-      - &total_by {name: total_by, data_type: varchar, description: "What series are grouped by: your column, `all`, or `unique_id` for each alone."}
-      - &name {name: name, data_type: varchar, description: "The group, or the series."}
-      - &series {name: series, data_type: integer, description: How many series are added up.}
-      - &cutoff {name: cutoff, data_type: results.calendar_time, description: "{{ doc('cutoff') }}"}
-      - &first_ds {name: first_ds, data_type: results.calendar_time, description: The first date that is added up.}
-      - &last_ds {name: last_ds, data_type: results.calendar_time, description: The last date that is added up.}
-      - &first_step {name: first_step, data_type: integer, description: The step of the first date.}
-      - &last_step {name: last_step, data_type: integer, description: The step of the last date.}
-      - &mean {name: mean, data_type: double, description: The sum of the published means.}
-      - &q025 {name: q025, data_type: double, description: The 2.5% quantile. The 95% interval starts here.}
-      - &q05 {name: q05, data_type: double, description: The 5% quantile. The 90% interval starts here.}
-      - &q10 {name: q10, data_type: double, description: The 10% quantile. The 80% interval starts here.}
-      - &q20 {name: q20, data_type: double, description: The 20% quantile.}
-      - &q30 {name: q30, data_type: double, description: The 30% quantile.}
-      - &q40 {name: q40, data_type: double, description: The 40% quantile.}
-      - &q50 {name: q50, data_type: double, description: The median.}
-      - &q60 {name: q60, data_type: double, description: The 60% quantile.}
-      - &q70 {name: q70, data_type: double, description: The 70% quantile.}
-      - &q80 {name: q80, data_type: double, description: The 80% quantile.}
-      - &q90 {name: q90, data_type: double, description: The 90% quantile. The 80% interval ends here.}
-      - &q95 {name: q95, data_type: double, description: The 95% quantile. The 90% interval ends here.}
-      - &q975 {name: q975, data_type: double, description: The 97.5% quantile. The 95% interval ends here.}
-
-  - name: total_backtests
-    description: Totals from past cutoffs beside their actuals. One row per group, cutoff and span of steps.
-    columns:
-      [*total_by, *name, *series, *cutoff, *first_ds, *last_ds, *first_step, *last_step, *mean,
-       *q025, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *q975,
-       {name: "y", data_type: double, description: "The actual total. Up to 5% of it may be unknown values, counted at their mean."}]
-
   - name: total_reliability
     description: Whether the intervals of totals hold in the backtests. One row per grouping, length of span and level.
     columns:
-      - *total_by
+      - {name: total_by, data_type: varchar, description: "What series are grouped by: your column, `all`, or `unique_id` for each alone."}
       - {name: periods, data_type: integer, description: How many periods each total adds up.}
       - {name: level, data_type: integer, description: "The central interval, in percent: 20, 40, 60, 80, 90 or 95."}
       - {name: nominal, data_type: double, description: The share of actuals that it should cover.}

@@ -131,3 +131,38 @@ models:
       Paths through time from a model's latest fit, such as a trend, where asked for.
       One row per model, series, date and name.
     columns: [*model, *unique_id, *ds, *name, *value]
+
+  - name: totals
+    description: >
+      Sums of the published forecast, with quantiles of their own. One row per group and span of
+      steps, or none unless the run was given `total_by` or `total_over`.
+    columns:
+      - &total_by {name: total_by, data_type: varchar, description: "What series are grouped by: your column, `all`, or `unique_id` for each alone."}
+      - &total_name {name: name, data_type: varchar, description: "The group, or the series."}
+      - &total_series {name: series, data_type: integer, description: How many series are added up.}
+      - *cutoff
+      - &first_ds {name: first_ds, data_type: results.calendar_time, description: The first date that is added up.}
+      - &last_ds {name: last_ds, data_type: results.calendar_time, description: The last date that is added up.}
+      - &first_step {name: first_step, data_type: integer, description: The step of the first date.}
+      - &last_step {name: last_step, data_type: integer, description: The step of the last date.}
+      - &total_mean {name: mean, data_type: double, description: The sum of the published means.}
+      - *q025
+      - *q05
+      - *q10
+      - *q20
+      - *q30
+      - *q40
+      - *q50
+      - *q60
+      - *q70
+      - *q80
+      - *q90
+      - *q95
+      - *q975
+
+  - name: total_backtests
+    description: Totals from past cutoffs beside their actuals. One row per group, cutoff and span of steps.
+    columns:
+      [*total_by, *total_name, *total_series, *cutoff, *first_ds, *last_ds, *first_step, *last_step, *total_mean,
+       *q025, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *q975,
+       {name: "y", data_type: double, description: "The actual total. Up to 5% of it may be unknown values, counted at their mean."}]

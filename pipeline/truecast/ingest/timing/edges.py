@@ -9,7 +9,7 @@ from truecast.core.calendar import Calendar
 from truecast.ingest.cells.days import MONTHS_IN, frequency_named
 from truecast.ingest.cells.text import as_text, matches
 from truecast.ingest.observations import Observations
-from truecast.ingest.report import Report
+from truecast.ingest.reading import Report
 
 _DAY = np.timedelta64(1, "D")
 _RECENT = 7  # periods, so that a quiet weekday has its like among them

@@ -5,8 +5,7 @@ import pandas as pd
 
 from truecast.core.calendar import DAYS_A_YEAR
 from truecast.ingest.observations import Observations
-from truecast.ingest.reading import FindingKind
-from truecast.ingest.report import Report
+from truecast.ingest.reading import FindingKind, Report
 
 _DAY = np.timedelta64(1, "D")
 

@@ -12,7 +12,7 @@ from truecast.core.wording import counted, quoted
 from truecast.ingest.cells.days import frequency_named
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.observations import Observations
-from truecast.ingest.report import Report
+from truecast.ingest.reading import Report
 from truecast.ingest.timing import edges, zones
 from truecast.ingest.timing.frequency import anchored, infer_calendar, named_calendar
 from truecast.ingest.timing.strays import without_strays

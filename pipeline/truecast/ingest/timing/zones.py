@@ -10,7 +10,7 @@ from truecast.core.errors import InputError
 from truecast.core.wording import quoted
 from truecast.ingest.cells.dates import Dates
 from truecast.ingest.observations import Observations
-from truecast.ingest.report import Report
+from truecast.ingest.reading import Report
 
 # One zone for each widely used set of daylight-saving rules.
 _ZONES = (

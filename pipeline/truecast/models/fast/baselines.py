@@ -32,7 +32,6 @@ class Drift(Model):
             impulse=np.ones(history.shape),
             gain=np.sqrt(1 + steps / spans),  # the slope is itself an estimate
             residuals=y.with_values(_changes(y, np.ones(len(y), int)) - y.spread(slopes[:, 0])),
-            is_log=np.zeros(len(y), bool),
         )
 
 
@@ -50,8 +49,7 @@ class MovingAverage(Model):
         return LinearForecast(
             centre=np.repeat(level, history.horizon, axis=1),
             impulse=impulse,
-            residuals=y.with_values(_surprises(y.values, y.offsets, window)),
-            is_log=np.zeros(len(y), bool),
+            residuals=y.with_values(_errors(y.values, y.offsets, window)),
         )
 
 
@@ -64,7 +62,6 @@ def _repeat_last(history: History, lags: np.ndarray) -> Forecast:
         centre=y.values[(y.offsets[1:] - lags)[:, None] + phases],
         impulse=(phases == 0).astype(float),
         residuals=y.with_values(changes),
-        is_log=np.zeros(len(y), bool),
     )
 
 
@@ -75,7 +72,7 @@ def _changes(y: Ragged, lags: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _surprises(values: np.ndarray, offsets: np.ndarray, window: int) -> np.ndarray:
+def _errors(values: np.ndarray, offsets: np.ndarray, window: int) -> np.ndarray:
     """Each value less the mean of the `window` before it."""
     errors = np.full(len(values), np.nan)
     for row in range(len(offsets) - 1):

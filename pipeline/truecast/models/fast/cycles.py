@@ -54,9 +54,8 @@ def _profiles(values: np.ndarray, offsets: np.ndarray, cycle: float) -> tuple[np
         if len(y) < max(FEWEST_CYCLES * cycle, cycle + 4):
             continue
         phases, detrended = all_phases[-len(y) :], y - centred_average(y, width)
-        discount = (
-            _best_discount(detrended, phases, width) if len(y) >= CYCLES_TO_CHOOSE * cycle else 0
-        )
+        has_enough = len(y) >= CYCLES_TO_CHOOSE * cycle
+        discount = _best_discount(detrended, phases, width) if has_enough else 0
         weights = all_weights[discount, -len(y) :]
         profiles[row], totals, rest = seasonal_means(detrended, phases, weights, width)
         squares = np.bincount(phases, weights**2, width)

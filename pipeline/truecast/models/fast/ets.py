@@ -41,7 +41,6 @@ class Ets(Model):
             impulse=impulse,
             gain=gain,
             residuals=y.with_values(residuals),
-            is_log=np.zeros(len(y), bool),
             alternatives=[by_trend[trend] for trend in np.unique(self.forms[:, 0])],
         )
 
@@ -100,7 +99,7 @@ def _fit(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The average path and then that of each kind of trend, and the average impulse response."""
     n = len(z)
-    lean, weights = z.astype(np.float32), ((sizes.mean() / sizes) ** 2).astype(np.float32)
+    single, weights = z.astype(np.float32), ((sizes.mean() / sizes) ** 2).astype(np.float32)
     paths, impulses = np.zeros((len(forms), n + horizon)), np.zeros((len(forms), horizon))
     scores = np.full(len(forms), np.inf)
     pattern, adjusted, last_kind = np.zeros(1), z, NONE
@@ -113,7 +112,7 @@ def _fit(
                 continue
             kind = NONE  # only seasonal forms were asked for, and there is no season to fit
         start = _initial_state(adjusted, pattern, trend)
-        parameters, loss = search(lean, weights, start, (trend, kind), season)
+        parameters, loss = search(single, weights, start, (trend, kind), season)
         paths[k], impulses[k] = run(z, start, parameters, kind, horizon)
         count = 3 + 2 * (trend != NONE) + (trend == DAMPED) + INDEX_COST * (len(pattern) - 1)
         scores[k] = n * np.log(loss + 1e-12) + 2 * count * n / max(n - count - 1, 0.5)

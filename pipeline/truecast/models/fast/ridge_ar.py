@@ -16,11 +16,11 @@ class RidgeAutoregression(Model):
         y, tests = history.working, history.stationarity
         seasonal = (history.season, history.season + 1, 2 * history.season)
         lags = np.union1d(np.arange(1, RECENT_LAGS + 1), seasonal)
-        treatments = np.column_stack(
+        transforms = np.column_stack(
             [tests.differences, tests.seasonal_differences * history.season, tests.detrends]
         ).astype(np.int64)
         (centre, impulse), residuals, weights = _fit_each(
-            y.values, y.offsets, lags, history.horizon, treatments
+            y.values, y.offsets, lags, history.horizon, transforms
         )
         return LinearForecast(
             centre=centre,
@@ -34,13 +34,13 @@ class RidgeAutoregression(Model):
 
 @kernel
 def _fit_each(
-    values: np.ndarray, offsets: np.ndarray, lags: np.ndarray, horizon: int, treatments: np.ndarray
+    values: np.ndarray, offsets: np.ndarray, lags: np.ndarray, horizon: int, transforms: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     paths, residuals = np.empty((2, len(offsets) - 1, horizon)), np.full(len(values), np.nan)
     weights = np.full((len(offsets) - 1, len(lags)), np.nan)
     for row in range(len(offsets) - 1):
         y = values[offsets[row] : offsets[row + 1]]
-        lag, seasonal_lag, detrends = treatments[row, 0], treatments[row, 1], treatments[row, 2]
+        lag, seasonal_lag, detrends = transforms[row, 0], transforms[row, 1], transforms[row, 2]
         deseasoned = _difference(y, seasonal_lag)
         z = _difference(deseasoned, lag)
         start, slope = fit_line(z) if detrends else (_mean(z, lag, seasonal_lag), 0.0)

@@ -14,17 +14,10 @@ _SIMPLE = (NONE, NONE)
 
 class Theta(Model):
     def predict(self, history: History) -> Forecast:
-        y = history.cleaned
-        (centre, impulse, gain), residuals = _fit_each(
-            y.values, y.offsets, history.season, history.horizon
-        )
-        return LinearForecast(
-            centre=centre,
-            impulse=impulse,
-            gain=gain,
-            residuals=y.with_values(residuals),
-            is_log=np.zeros(len(y), bool),
-        )
+        y, season = history.cleaned, history.season
+        (centre, impulse, gain), errors = _fit_each(y.values, y.offsets, season, history.horizon)
+        residuals = y.with_values(errors)
+        return LinearForecast(centre=centre, impulse=impulse, gain=gain, residuals=residuals)
 
 
 @kernel

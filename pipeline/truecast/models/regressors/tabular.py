@@ -53,7 +53,7 @@ class Examples:
 
     @property
     def targets(self) -> np.ndarray:
-        return self._scaled(self._at(self.history.y, self.origins + self.steps) - self.level)
+        return self._scaled(self.history.y.at(self.rows, self.origins + self.steps) - self.level)
 
     def unscaled(self, targets: np.ndarray) -> np.ndarray:
         return self.level[:, None] + self.scale[:, None] * targets
@@ -64,7 +64,7 @@ class Examples:
         for cycle in panel.calendar.cycles:
             columns[f"phase:{cycle}"] = (panel.starts[self.rows] + goals) % cycle
         for name, x in (panel.known | panel.past).items():
-            value = self._at(x, goals if name in panel.known else self.origins)
+            value = x.at(self.rows, goals if name in panel.known else self.origins)
             columns[f"value:{name}"] = value
             columns[f"change:{name}"] = value - self._mean(x, self.origins)
         for name, column in panel.static.items():
@@ -76,10 +76,12 @@ class Examples:
 
     def _own_past(self) -> dict[str, np.ndarray]:
         y, now, season = self.history.y, self.origins, self.history.season
-        gaps = {f"lag:{lag}": self._at(y, now - lag) - self.level for lag in range(RECENT_LAGS)}
+        gaps = {f"lag:{lag}": y.at(self.rows, now - lag) - self.level for lag in range(RECENT_LAGS)}
         for width in sorted({3, 6, 2 * season, 4 * season, 12 * season}):
             gaps[f"mean:{width}"] = self._mean(y, now, width) - self.level
-        gaps["drift"] = (self._at(y, now) - self._at(y, 0 * now)) * self.steps / np.maximum(now, 1)
+        gaps["drift"] = (
+            (y.at(self.rows, now) - y.at(self.rows, 0 * now)) * self.steps / np.maximum(now, 1)
+        )
         gaps["growth"] = self._mean(y, now, 3) - self._mean(y, now - season, 3)
         gaps["level"] = self.level
         for cycle in self.history.panel.calendar.cycles:
@@ -95,7 +97,7 @@ class Examples:
         for back in range(CYCLES):
             origins = self.origins - np.rint((first + back) * cycle).astype(int)
             around = np.minimum(origins + self.steps + self.history.season // 2, self.origins)
-            values.append(self._at(y, origins + self.steps))
+            values.append(y.at(self.rows, origins + self.steps))
             moves.append(values[-1] - self._mean(y, origins))
             seasons.append(values[-1] - self._mean(y, around))
         return {
@@ -106,9 +108,6 @@ class Examples:
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
         return values / np.where(self.scale > 0, self.scale, np.inf)
-
-    def _at(self, x: Ragged, times: np.ndarray) -> np.ndarray:
-        return x.window(self.rows, times, 1)[:, 0]
 
     def _mean(self, x: Ragged, lasts: np.ndarray, width: int | None = None) -> np.ndarray:
         """Of the `width` values up to `lasts`, or as many as there are. By default, of a season."""

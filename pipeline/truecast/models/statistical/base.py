@@ -2,31 +2,17 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from truecast.core.distribution import NORMAL_QUANTILES
-from truecast.core.settings.base import Section
-from truecast.models.forecast import WIDEST_LOG_SD
+from truecast.models.base import Options
+from truecast.models.forecast import from_logs
 from truecast.models.per_series import Fit, PerSeries, Series
-from truecast.tables import LEVELS, MEDIAN
+from truecast.tables import LEVELS
 
 LOG_RANGE = 2.0  # within a narrower ratio the scales agree, and plain coefficients read better
-
-
-class Options(Section):
-    """Its fields are a model's options."""
-
-    def __init__(self, **options: Any) -> None:
-        try:
-            super().__init__(**options)
-        except ValidationError as error:
-            faults = {str(fault["loc"][0]): fault["msg"] for fault in error.errors()}
-            wrong = "; ".join(f"{name}: {message}" for name, message in faults.items())
-            raise ValueError(f"{wrong}. It takes {', '.join(type(self).model_fields)}.") from None
 
 
 class Method(Options, PerSeries):
@@ -47,7 +33,7 @@ class Method(Options, PerSeries):
             raise ValueError("logs need values above zero")
         fit = self.fit_scaled(replace(series, y=np.log(y) if is_log else y, is_log=is_log))
         fit = replace(fit, estimates=fit.estimates | {"is_log": is_log})
-        return replace(fit, quantiles=_from_logs(fit.quantiles), mean=None) if is_log else fit
+        return replace(fit, quantiles=from_logs(fit.quantiles), mean=None) if is_log else fit
 
 
 def require(series: Series, length: int) -> None:
@@ -67,8 +53,3 @@ def normal_quantiles(centre: np.ndarray, sd: np.ndarray) -> np.ndarray:
 def labelled(kind: str, named: pd.Series | pd.DataFrame | dict) -> dict:
     """Names such as `coef:price`, which is how the tables tell kinds of detail apart."""
     return {f"{kind}:{name}": np.asarray(value)[()] for name, value in named.items()}
-
-
-def _from_logs(quantiles: np.ndarray) -> np.ndarray:
-    median, reach = quantiles[:, [MEDIAN]], WIDEST_LOG_SD * np.abs(NORMAL_QUANTILES)
-    return np.exp(np.clip(quantiles, median - reach, median + reach))

@@ -11,10 +11,9 @@ from scipy.special import ndtri
 
 from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.panel import Ragged, ranges
-from truecast.models.base import Model
+from truecast.models.base import Model, Options
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.models.regressors.tabular import Examples, categories_of
-from truecast.models.statistical.base import Options
 from truecast.prepare.history import History
 
 LEARNED_LEVELS = (0.025, 0.2, 0.5, 0.8, 0.975)

@@ -8,8 +8,9 @@ from statsforecast import models
 
 from truecast.models.per_series import Fit, PerSeries, Series
 from truecast.models.statistical.base import certain, labelled
+from truecast.tables import LEVELS, MEDIAN
 
-WIDTHS = [20, 40, 60, 80, 90, 95]
+WIDTHS = [round(200 * level - 100) for level in LEVELS[MEDIAN + 1 :]]  # of the central intervals
 _COLUMNS = [*(f"lo-{width}" for width in WIDTHS[::-1]), "mean", *(f"hi-{n}" for n in WIDTHS)]
 _ETS_PARAMETERS = ("alpha", "beta", "gamma", "phi")  # the starting states follow them
 # With fewer, AutoCES draws the same normal noise by a path that takes seconds a series.

@@ -79,8 +79,7 @@ def _scorable(
 
 
 def _values(panel: Panel, rows: pd.Series, periods: pd.Series) -> pd.Series:
-    places = periods.to_numpy() - panel.starts[rows]
-    return pd.Series(panel.y.window(rows.to_numpy(), places, 1)[:, 0], rows.index)
+    return pd.Series(panel.values_at(rows.to_numpy(), periods.to_numpy()), rows.index)
 
 
 def _without_repeats(rows: pd.DataFrame, panel: Panel) -> pd.DataFrame:

@@ -124,8 +124,8 @@ def _series(table: Table, columns: Columns, panel: Panel) -> tuple[np.ndarray, l
     key = Key.of(table, names)
     theirs = pd.MultiIndex.from_arrays([cells.to_pandas() for cells in key.cells.values()])
     rows = pd.MultiIndex.from_arrays(ours).get_indexer(theirs)
-    strangers = ["/".join(cells) for cells in theirs[rows < 0] if any(cells)]
-    notes = [f"Series that the data lacks: {listed(strangers, 3)}."] if strangers else []
+    unknown = ["/".join(cells) for cells in theirs[rows < 0] if any(cells)]
+    notes = [f"Series that the data lacks: {listed(unknown, 3)}."] if unknown else []
     return rows[key.codes], notes
 
 

@@ -1,9 +1,7 @@
 """Alerts from what went wrong in a run."""
 
-from collections.abc import Sequence
-
 from truecast.quality.checks import OWN
-from truecast.quality.records import EXAMPLES, Alert, CheckResult, Severity, fingerprint_of
+from truecast.quality.records import Alert, CheckResult, Severity, fingerprint_of
 
 
 def alerts_from(results: list[CheckResult]) -> list[Alert]:
@@ -21,9 +19,3 @@ def failure_alert(cause: str) -> Alert:
     """For a run that ended in any way but success or a blocking check."""
     message = f"The run failed, and the last good results stay published. {cause}"
     return Alert("run_failed", "error", message, fingerprint_of("run_failed", cause))
-
-
-def warning(name: str, message: str, series: Sequence[str] = ()) -> Alert:
-    """For a later stage's finding, such as drift. It is unchanged while its series are."""
-    examples = [{"unique_id": unique_id} for unique_id in series[:EXAMPLES]]
-    return Alert(name, "warning", message, fingerprint_of(name, sorted(series)), examples)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from truecast.core.panel import Panel
-from truecast.quality.profiling.blocks import values_in
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Alignment:
     def beside(self, rows: np.ndarray, old: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For a block of `earlier`, each value's period and what `panel` holds there."""
         periods = self.periods(self.earlier.ends[rows, None] + np.arange(1 - old.shape[1], 1))
-        new = values_in(self.panel, self.matches[rows], periods)
+        new = self.panel.values_at(self.matches[rows, None], periods)
         new[self.matches[rows] < 0] = np.nan
         return periods, new
 

@@ -22,24 +22,11 @@ def blocks(panel: Panel) -> Iterator[np.ndarray]:
         yield from np.split(rows, range(step, len(rows), step))
 
 
-def matrix(panel: Panel, rows: np.ndarray, ends: np.ndarray, width: int) -> np.ndarray:
-    """For each of `rows`, the `width` periods up to its entry in `ends`, NaN where unknown."""
-    return values_in(panel, rows, ends[:, None] + np.arange(1 - width, 1))
-
-
-def values_in(panel: Panel, rows: np.ndarray, periods: np.ndarray) -> np.ndarray:
-    """For each of `rows`, its values in a row of `periods`, NaN where unknown."""
-    positions = periods - panel.starts[rows, None]
-    inside = (positions >= 0) & (positions < panel.y.lengths[rows, None])
-    values = panel.y.values.take(panel.y.offsets[rows, None] + positions, mode="clip")
-    return np.where(inside, values, np.nan)
-
-
 def measure(panel: Panel, measures: Callable[[np.ndarray, np.ndarray], Columns]) -> pd.DataFrame:
     """A row a series, from `measures(rows, y)` of each block. Columns named `*_ds` hold periods."""
 
     def measure_block(rows: np.ndarray) -> pd.DataFrame:
-        y = matrix(panel, rows, panel.ends[rows], panel.y.lengths[rows].max())
+        y = panel.y.tail(panel.y.lengths[rows].max(), rows)
         with np.errstate(all="ignore"):
             return pd.DataFrame(measures(rows, y), index=rows)
 

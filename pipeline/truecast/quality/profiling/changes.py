@@ -22,12 +22,10 @@ def changes_since(pair: Alignment, max_revision: float) -> pd.DataFrame:
         is_rewritten = is_settled & ~is_same & is_present[:, None]
         where = is_rewritten.argmax(axis=1)
         scale = row_medians(np.where(is_settled & (old != 0), np.abs(new / old), np.nan))
+        has_vanished = ~is_present & (periods[:, -1] >= min(first, latest))
         return {
             "last_ds": ends,
-            # Null if it has vanished. One that a moving window has left behind has not.
-            "found_id": np.where(
-                is_present | (periods[:, -1] < min(first, latest)), pair.earlier.ids[rows], None
-            ),
+            "found_id": np.where(has_vanished, None, pair.earlier.ids[rows]),
             "rewritten": is_rewritten.sum(axis=1),
             "rewritten_ds": ends + where + 1 - old.shape[1],
             "was": at(old, where),

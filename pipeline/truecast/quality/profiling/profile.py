@@ -11,7 +11,7 @@ from truecast.core.panel import Panel
 from truecast.core.settings import QualitySettings
 from truecast.ingest.reading import Reading
 from truecast.quality.profiling.alignment import Alignment
-from truecast.quality.profiling.blocks import Columns, blocks, matrix, measure
+from truecast.quality.profiling.blocks import Columns, blocks, measure
 from truecast.quality.profiling.changes import changes_since, volume_change
 from truecast.quality.profiling.losses import latest_date, lost_values
 from truecast.quality.profiling.outliers import outlier_ratio
@@ -133,9 +133,7 @@ class Profile:
         is_member = (panel.ends == self.latest) & (panel.y.lengths >= width)
         total = np.zeros((1, width))
         for rows in blocks(panel) if is_member.sum() > 1 else ():
-            rows = rows[is_member[rows]]
-            y = carried_forward(matrix(panel, rows, panel.ends[rows], width))
-            total += np.nansum(y, axis=0)
+            total += np.nansum(carried_forward(panel.y.tail(width, rows[is_member[rows]])), axis=0)
         with np.errstate(all="ignore"):
             (factor,), (start,) = level_shift(total, panel.calendar.season, self.recent)
         return {

@@ -7,17 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from truecast.core.distribution import NORMAL_QUANTILES
 from truecast.core.errors import InputError
 from truecast.models.base import Model
-from truecast.models.forecast import WIDEST_LOG_SD, Forecast, QuantileForecast
+from truecast.models.forecast import Forecast, QuantileForecast, from_logs
 from truecast.models.per_series import Series
 from truecast.models.simulation import PATHS, generator, quantiles_of
 from truecast.models.specialist.bsts.pooling import MOST_SERIES, Priors
 from truecast.models.specialist.bsts.structure import Structure
 from truecast.prepare.history import History
-from truecast.prepare.transform import from_working
-from truecast.tables import MEDIAN
 
 MOST_GROUPS, EVERYONE = 8, None
 
@@ -45,11 +42,10 @@ class Bsts(Model):
         scores = np.array(
             [_predictive(_structure(history, row), prior) for row, prior in enumerate(priors)]
         )
-        medians, is_log = scores[..., [MEDIAN]], history.is_log[:, None, None]
-        widest = np.where(is_log, WIDEST_LOG_SD * np.abs(NORMAL_QUANTILES), np.inf)
+        scores[history.is_log] = from_logs(scores[history.is_log])
         diagnostics = pd.DataFrame([prior.diagnostics for prior in priors])
         return QuantileForecast(
-            values=from_working(medians + (scores - medians).clip(-widest, widest), is_log),
+            values=scores,
             estimates={name: column.to_numpy() for name, column in diagnostics.items()},
         )
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import PositiveInt
 from scipy.optimize import nnls
 
+from truecast.models.base import Options
 from truecast.models.per_series import Series
 from truecast.models.simulation import PATHS, generator, simulate
 from truecast.models.specialist.counts.base import CountModel, Estimates
@@ -11,13 +13,10 @@ from truecast.models.specialist.counts.base import CountModel, Estimates
 LONGEST_ORDER, POINTS_A_LAG = 6, 6
 
 
-class Inar(CountModel):
+class Inar(Options, CountModel):
     """Fitted by conditional least squares, which costs the same for counts of any size."""
 
-    def __init__(self, order: int | None = None) -> None:
-        if order is not None and order < 1:
-            raise ValueError("order must be at least 1")
-        self.order = order
+    order: PositiveInt | None = None
 
     def idle_share(self, mean: float, variance: float) -> float:
         """The chance of a period without arrivals, beyond the Poisson's own."""

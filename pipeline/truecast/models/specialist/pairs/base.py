@@ -4,14 +4,16 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 
 import numpy as np
+from pydantic import PositiveInt
 
 from truecast.core.panel import Ragged
+from truecast.models.base import Options
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.models.per_series import Fit, PerSeries, Series
 from truecast.models.regressors.seasonal import seasonal_waves
 from truecast.models.simulation import quantiles_of
 from truecast.prepare.history import History
-from truecast.prepare.pairs import PARTNER, carried
+from truecast.prepare.pairs import PARTNER
 from truecast.prepare.transform import prefers_log
 
 SHORTEST = 12
@@ -24,13 +26,10 @@ class Outcome:
     estimates: dict[str, float]
 
 
-class PairModel(PerSeries):
+class PairModel(Options, PerSeries):
     """Each series of a pair fits the same model to the same data, and keeps its own half."""
 
-    def __init__(self, order: int | None = None) -> None:
-        if order is not None and order < 1:
-            raise ValueError("order must be at least 1")
-        self.order = order
+    order: PositiveInt | None = None
 
     @abstractmethod
     def simulate(self, pair: np.ndarray, waves: np.ndarray) -> Outcome:
@@ -38,7 +37,7 @@ class PairModel(PerSeries):
 
     def predict(self, history: History) -> Forecast:
         # A partner comes with its events left in, so both keep them, and none is added back.
-        forecast = super().predict(replace(history, y=carried(history.panel.y)))
+        forecast = super().predict(replace(history, y=history.panel.y.carried()))
         assert isinstance(forecast, QuantileForecast)
         remove = history.effect.remove
         return replace(forecast, values=remove(forecast.values), means=remove(forecast.mean))

@@ -78,9 +78,8 @@ class Chain:
 
         def advance(step: int, recent: np.ndarray) -> np.ndarray:
             nonlocal chances
-            regime = (np.resize(dice[step], (PATHS, 1)) > chances.cumsum(axis=1)[:, :-1]).sum(
-                axis=1
-            )
+            drawn = np.resize(dice[step], (PATHS, 1))
+            regime = (drawn > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
             chances, carried = self.moves[regime], (recent * self.slopes[regime]).sum(axis=1)
             return self.intercepts[regime] + carried + self.sds[regime] * shocks[step]
 
