@@ -90,7 +90,7 @@ SCHEMAS = {
     "candidates": pa.schema(
         {"model": _TEXT, "interval_method": _TEXT, "is_published": _FLAG, "reach": _TEXT}
     ),
-    # What `ensemble` stood for in each tier at each cutoff, the latest included.
+    # Which model `ensemble` used in each tier at each cutoff, the latest included.
     "choices": pa.schema({"cutoff": _DATE, "tier": _TEXT, "model": _TEXT, "reason": _TEXT}),
     "fallbacks": pa.schema({"model": _TEXT, "unique_id": _TEXT, "cutoff": _DATE, "reason": _TEXT}),
     # On demand: sums over steps and over series.

@@ -6,7 +6,7 @@ import pytest
 
 from truecast.cli.inspect import inspect
 from truecast.core.errors import InputError
-from truecast.core.settings import ReadSettings
+from truecast.core.settings import Settings
 
 
 @pytest.fixture
@@ -37,8 +37,8 @@ def test_inspect_says_how_a_file_was_read_and_writes_it_tidy(export, tmp_path):
 
 def test_inspect_writes_nothing_wrong_and_never_over_its_input(export, tmp_path):
     with pytest.raises(InputError, match="overwrite"):
-        inspect(str(export), ReadSettings(), export)
+        inspect(Settings(file=str(export)), export)
     export.write_text("month,y\n2024-01,1\n2024-01,2\n2024-02,3")
     with pytest.raises(InputError, match="several values"):
-        inspect(str(export), ReadSettings(), tmp_path / "tidy.parquet")
+        inspect(Settings(file=str(export)), tmp_path / "tidy.parquet")
     assert not (tmp_path / "tidy.parquet").exists()

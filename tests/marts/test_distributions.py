@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from truecast.warehouse.dbt import PROJECT
+from truecast.tables import DBT_PROJECT
 
-MACROS = jinja2.Template((PROJECT / "macros" / "distributions.sql").read_text()).module
+MACROS = jinja2.Template((DBT_PROJECT / "macros" / "distributions.sql").read_text()).module
 
 
 def evaluate(expression, values):

@@ -13,7 +13,7 @@ SCORES = ["gap_share", "stuck_run", "outlier_ratio", "shift_factor"]
 
 
 def profile_of(rows):
-    return Profile(Reading(panel_of(rows), 0, {}, []), None, QualitySettings(), None).series
+    return Profile(Reading(panel=panel_of(rows)), None, QualitySettings(), None).series
 
 
 def ragged_rows():

@@ -62,7 +62,7 @@ def _spec(check: Threshold, profile: Profile) -> Spec | None:
         case "volume_change":
             before, appended = int(rows.values_before[0]), int(rows.appended[0])
             bounds = dict(min_value=before / limit, max_value=before * limit + appended)
-            return _expect("column_sum_to_be_between", column="values", **bounds)
+            return _expect("column_sum_to_be_between", column="observed", **bounds)
         case "vanished_series":
             return _expect("column_values_to_not_be_null", column="found_id")
     limit = raised_limit(check, rows, limit, profile.settings.tolerated_share)

@@ -103,7 +103,7 @@ models:
       - {name: reach, data_type: varchar, description: "Which series it was backtested on: `all`, the `sample`, a `few` of the sample, or those `given` in your own file."}
 
   - name: choices
-    description: What the ensemble stood for. One row per cutoff and tier, the latest included.
+    description: Whether the combination or a single model was used. One row per cutoff and tier, the latest included.
     columns:
       - *cutoff
       - *tier

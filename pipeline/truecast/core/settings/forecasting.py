@@ -28,7 +28,7 @@ class ForecastSettings(Section):
     diagnose: list[str] = []
     """Models whose residuals are tested, with their coefficients and components stored."""
     limits: dict[str, str] = {}
-    """By slow model, the tier that it is kept to, or a number of the largest series."""
+    """Restrict a slow model to one tier, or to the N largest series."""
     budget: float | None = Field(None, gt=0)
     """Work for each slow compared model at each cutoff, in AutoETS fits of 100 monthly points."""
     model_options: dict[str, dict[str, Any]] = {}
@@ -48,7 +48,7 @@ class ForecastSettings(Section):
     against: str | None = None
     """A file of your current system's past forecasts, to backtest against at its cutoffs."""
     against_columns: dict[str, str] = {}
-    """Its columns, where their names do not tell: id, cutoff or made, date, system, mean, q10..."""
+    """Its columns, if not recognised by name: id, cutoff or made, date, system, mean, q10..."""
     total_by: list[str] = []
     """Add series up by a key or static column, by several as in region+brand, or by `all`."""
     total_over: list[str] = []

@@ -13,7 +13,7 @@ class QualitySettings(Section):
     max_gap_share: float = Field(default=0.1, ge=0, le=1)
     """The share of a series' dates that may lack a value."""
     max_age_days: float | None = Field(default=None, ge=0)
-    """How long ago the latest period may have ended. If not given, only live feeds are judged."""
+    """How long ago the latest period may have ended. By default, only live feeds are checked."""
     max_periods_behind: int = Field(default=2, ge=0)
     """How many periods before the others a series may end."""
     max_stuck_run: int = Field(default=5, ge=1)
@@ -31,7 +31,7 @@ class QualitySettings(Section):
     accept_loss: bool = False
     """Publish this one delivery even if it ends earlier, or lacks more than that."""
     tolerated_share: float = Field(default=0.05, ge=0, le=1)
-    """The share of series that may look odd, each in its own way. With 0, every one is reported."""
+    """The share of series that may pass a threshold on different dates. With 0, none may."""
     blocking_checks: list[str] = Field(default=[])
     """A check that stops the run instead of warning. Repeat it for several."""
     skip_checks: list[str] = Field(default=[])

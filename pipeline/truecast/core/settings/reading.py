@@ -47,4 +47,4 @@ class ReadSettings(Section):
     holidays: list[str] = []
     """A country or region whose public holidays are a covariate, such as US or AU-VIC."""
     events: dict[str, dict[str, Any]] = {}
-    """Events by name, each with its `dates` and, unless it touches all of them, its `series`."""
+    """Events by name, each with its `dates` and, optionally, the `series` that it affects."""

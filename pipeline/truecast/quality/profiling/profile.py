@@ -110,7 +110,7 @@ class Profile:
             "min_y": np.fmin.reduce(y, axis=1),
             "max_y": np.fmax.reduce(y, axis=1),
             "has_faded": np.abs(y[:, -1]) <= faint_level(y),
-            "values": lengths - gaps,
+            "observed": lengths - gaps,
             "gaps": gaps,
             "gap_share": gaps / lengths * (gaps > 1),
             # A series that ended long ago is history, not news.
