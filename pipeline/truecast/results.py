@@ -65,7 +65,9 @@ class RunResults:
 
     def _repr_html_(self) -> str:
         with self._open() as results:
-            return _FRAME.format(escape(pages.report(results)))
+            # Its links to its own sections would otherwise load the notebook in the frame.
+            page = pages.report(results).replace("<head>", '<head><base href="about:srcdoc">', 1)
+            return _FRAME.format(escape(page))
 
     @contextmanager
     def _open(self) -> Iterator[Results]:

@@ -66,6 +66,19 @@ def test_a_plan_alone_changes_the_rows_that_it_names(keys, model, no_learning):
     assert not whole.equals(model.predict())
 
 
+def test_a_plan_may_be_typed_another_way(model):
+    plan = SEEN[AHEAD].drop(columns=["y", "deal"]).assign(price=0.9)
+    typed = plan.assign(ds=plan.ds.dt.strftime("%d %b %Y")).rename(columns=str.upper)
+    assert_frame_equal(model.predict(typed), model.predict(plan))
+
+
+def test_a_plan_of_prices_leaves_the_planned_promotions():
+    frame = SEEN[SEEN.sku == "sku0"].assign(deal=lambda f: np.where(f.deal == "display", "x", ""))
+    model = Forecaster(7, known=["price", "deal"]).fit(frame)
+    plan = frame[frame.ds > LAST].drop(columns=["y", "deal"])
+    assert_frame_equal(model.predict(plan), model.predict())
+
+
 def test_a_fit_needs_no_future_until_it_predicts(model):
     early = Forecaster(7, known=["price", "deal"]).fit(SEEN[~AHEAD])
     with pytest.raises(InputError, match="'price' must cover the horizon of 7"):
@@ -166,8 +179,9 @@ def test_a_file_of_another_version_or_kind_is_refused(model, tmp_path, monkeypat
         (lambda m: m.predict(SEEN.drop(columns="price")), "price"),
         (lambda m: m.predict(SEEN.assign(deal=1.5)), "'deal' must hold what it did"),
         (lambda m: m.predict(SEEN[SEEN.ds.dt.dayofweek == 0]), "daily, and this frame is weekly"),
-        (lambda m: m.predict(pd.DataFrame({"price": [1]})), "needs the column 'ds'"),
+        (lambda m: m.predict(pd.DataFrame({"price": [1]})), "the plan has no column 'ds'"),
         (lambda m: m.predict(SEEN[AHEAD][:1].assign(sku="sku9")), "'A/sku9'"),
+        (lambda m: m.predict(SEEN.rename(columns={"y": "cost"})), "no column 'y'"),
         (lambda m: m.cross_validate(0), "origins cannot be 0"),
         (lambda m: m.plot("B/sku33"), "Try 'B/sku3'"),
         (lambda m: m.plot(), "Name the series"),

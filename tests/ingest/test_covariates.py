@@ -151,3 +151,10 @@ def test_years_that_the_library_lacks_are_never_just_empty():
     with pytest.raises(InputError, match=f"not known for {SriLanka.end_year + 1}"):
         holidays_of("LK", str(SriLanka.end_year))
     assert {"01-01", "05-01", "12-25"} <= holidays_of("DE", "1985")
+
+
+def test_the_future_file_replaces_a_value_that_the_data_has_too(reading_of, tmp_path):
+    (tmp_path / "plan.csv").write_text("ds,price\n2024-03,7\n")
+    text = "ds,y,price\n2024-01,1,2\n2024-02,1,3\n2024-03,,4\n2024-04,,5\n"
+    panel = reading_of(text, known=["price"], future=str(tmp_path / "plan.csv")).sound_panel()
+    assert panel.known["price"][0].tolist() == [2, 3, 7, 5]

@@ -8,6 +8,8 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 from tests.pipeline.support import assert_same_results, instance_of, query, results, tourism
 
 import truecast
@@ -16,22 +18,28 @@ FAST = {"preset": "fast", "horizon": 3, "origins": 3}
 FIRST = tourism()[tourism().ds < "2020"]
 
 
-def test_the_manuals_code_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page, names = (Path(__file__).parents[2] / "docs" / "python.md").read_text(), {}
-    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(code, names)
+CHECKS = """
+is_planned = (forecasts.unique_id == "tea") & (forecasts.step <= 7)
+assert abs(discounted.q50[is_planned].min() / (400 / 1.5**2) - 1) < 0.1
+assert updated.ds.min() > forecasts.ds.min()
+assert 0.7 < coverage < 0.9
+published = results.sql("from forecasts order by unique_id, ds")
+pd.testing.assert_frame_equal(published, forecasts)
+stored = results.sql("from backtests where model = 'ensemble' order by unique_id, cutoff, ds")
+pd.testing.assert_frame_equal(stored, model.cross_validate())
+"""
 
-    forecasts, discounted = names["forecasts"], names["discounted"]
-    is_planned = (forecasts.unique_id == "tea") & (forecasts.step <= 7)
-    assert discounted.q50[is_planned].min() == pytest.approx(400 / 1.5**2, rel=0.1)
-    assert names["updated"].ds.min() > forecasts.ds.min()
-    assert names["coverage"] == pytest.approx(0.8, abs=0.1)
-    published = names["results"].forecasts.sort_values(["unique_id", "ds"], ignore_index=True)
-    pd.testing.assert_frame_equal(published, forecasts)
-    backtests = names["results"].sql("from backtests where model = 'ensemble' order by all")
-    ours = names["model"].cross_validate().sort_values(list(backtests), ignore_index=True)
-    pd.testing.assert_frame_equal(ours, backtests)
+
+def test_the_manuals_code_runs_in_a_notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    code = [*re.findall(r"```python\n(.*?)```", page, re.DOTALL), CHECKS]
+    notebook = new_notebook(cells=[*map(new_code_cell, code)])
+    NotebookClient(notebook, timeout=600).execute()
+
+    outputs = [output for cell in notebook.cells for output in cell.outputs]
+    shown = [set(output.get("data", output)) - {"text/plain"} for output in outputs]
+    assert shown == [{"image/svg+xml"}, {"text/html"}], outputs
 
 
 def test_a_frame_gives_what_its_file_does(first_run, tmp_path):

@@ -8,10 +8,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from truecast.core.database import connect
 from truecast.core.fallbacks import FALLBACK
 from truecast.core.wording import counted
 from truecast.report.decisions import verdicts
-from truecast.warehouse.build import connect
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import RunRow
 from truecast.warehouse.results import Results

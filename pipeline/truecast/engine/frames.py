@@ -12,12 +12,12 @@ import pyarrow as pa
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import ForecastSettings, ReadSettings, Settings
-from truecast.core.wording import listed, quoted
+from truecast.core.wording import quoted
 from truecast.ingest import Reading, read_frame
 from truecast.ingest.sources.typed import table_of
+from truecast.ingest.vocabulary import is_unnamed
 
 _NEED_A_WAREHOUSE = {"against", "total_by", "total_over", "diagnose"}
-_PLANNED = " in the plan"
 _UNLIKE = "The covariate {} must hold what it did in the fit: text, flags or numbers."
 
 
@@ -53,8 +53,8 @@ class TrainingFrame:
     def read_like(self, frame: Any) -> Panel:
         """Another frame's series, with the calendar and the covariates of these."""
         table, fitted = table_of(frame), self.panel
-        table = self._with_plan(table) if self._is_plan(table) else table
-        panel = read_frame(table, self.settings).sound_panel()
+        reading = self._with(table) if self._is_plan(table) else read_frame(table, self.settings)
+        panel = reading.sound_panel()
         if panel.calendar != fitted.calendar:
             raise InputError(
                 f"The model was fitted on data that is {fitted.calendar}, and this frame is "
@@ -74,39 +74,18 @@ class TrainingFrame:
         )
 
     def _is_plan(self, table: pa.Table) -> bool:
-        """Whether it holds known covariates, and no value."""
-        values = set(self.reading.columns["value"]) & set(table.column_names)
-        return bool(self._known(table)) and all(table[n].null_count == len(table) for n in values)
+        """Whether it holds some known covariates, and nothing that could be a value."""
+        filled = {n.lower() for n in table.schema.names if table[n].null_count < len(table)}
+        others = {n.lower() for n in self.table.schema.names if n not in self.reading.value_columns}
+        has_known = bool(filled & {name.lower() for name in self.settings.known})
+        has_values = self.settings.combine == "count" or not all(map(is_unnamed, filled - others))
+        return has_known and not has_values
 
-    def _with_plan(self, table: pa.Table) -> pd.DataFrame:
-        """The fitted rows with the plan's values in place of theirs, and then its other rows."""
-        time, known = self.reading.columns["time"], self._known(table)
-        if lacking := [name for name in time if name not in table.column_names]:
-            raise InputError(f"A plan needs the column {quoted(lacking[0])}, with its dates.")
-        keys = time + [name for name in self.settings.id if name in table.column_names]
-        fitted, plan = self.table.to_pandas(), table.select(keys + known).to_pandas()
-        if plan.duplicated(keys).any():
-            raise InputError(f"The plan has several rows for one {listed(keys)}.")
-        if ids := keys[len(time) :]:
-            is_new = ~pd.MultiIndex.from_frame(plan[ids]).isin(
-                pd.MultiIndex.from_frame(fitted[ids])
-            )
-            for cells in plan[ids][is_new][:1].to_numpy(str):
-                raise InputError(f"The plan names {quoted('/'.join(cells))}, which has no history.")
-        try:
-            both = fitted.merge(plan, how="outer", on=keys, suffixes=("", _PLANNED))
-        except ValueError as error:
-            raise InputError(f"Write the plan's {listed(keys)} as in the data: {error}") from None
-        for name in known:
-            planned = both.pop(name + _PLANNED).astype(object)
-            both[name] = planned.where(planned.notna(), both[name]).infer_objects()
-        return both
-
-    def _known(self, table: pa.Table) -> list[str]:
-        wanted = {name.lower() for name in self.settings.known}
-        return [
-            n for n in self.table.column_names if n.lower() in wanted and n in table.schema.names
-        ]
+    def _with(self, plan: pa.Table) -> Reading:
+        reading = read_frame(self.table, self.settings, plan)
+        if (skipped := reading.summary.get("skipped")) != self.reading.summary.get("skipped"):
+            raise InputError(f"Correct the plan, as some of it would be skipped: {skipped}.")
+        return reading
 
 
 def _columns_like(fitted: dict[str, Ragged], given: dict[str, Ragged]) -> dict[str, Ragged]:

@@ -1,6 +1,6 @@
 """The columns that go with the values: one cell for each series, or one for each period."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from truecast.ingest.cells.numbers import MISSING, NumberFormat
 from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.grid import NOWHERE, Grid
 from truecast.ingest.observations import DROPPED, Observations
+from truecast.ingest.sources.source import has_any
 from truecast.ingest.timing.timeline import Timeline
 
 _YES, _NO = "true|yes|y|t|x|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
@@ -83,7 +84,9 @@ class Covariates:
                 columns = self._flags(name, table.labels[name].tidied())
             for flag, values in columns.items():
                 only_marks = np.nansum(values) > 0 and (np.nan_to_num(values, nan=1) == 1).all()
-                yield flag, np.nan_to_num(values) if only_marks else values
+                values = np.nan_to_num(values) if only_marks else values
+                is_silent = self._by_part(lambda p, n=name: p.precedence and not has_any(p, [n]))
+                yield flag, np.where(is_silent, np.nan, values) if is_silent.any() else values
 
     def _flags(self, name: str, column: Labels) -> dict[str, np.ndarray]:
         """Yes and no as 1 and 0, and other text as such a column for each category."""
@@ -99,6 +102,12 @@ class Covariates:
         kinds = sorted((column.distinct[code].as_py(), code) for code in np.flatnonzero(~blank))
         return {f"{name}={kind}": rest + (column.codes == code) for kind, code in kinds}
 
+    def _by_part(self, trait: Callable[..., int]) -> np.ndarray:
+        """By row."""
+        parts = self.seen.table.parts
+        lengths = np.diff([*parts, len(self.seen.table)])
+        return np.array([*map(trait, parts.values())], np.int8).repeat(lengths)
+
     def _by_cell(self, by_row: np.ndarray) -> np.ndarray:
         return np.tile(by_row, len(self.seen.y) // len(by_row))
 
@@ -109,14 +118,20 @@ class Covariates:
         return pd.Series(values[rows]).groupby(periods).mean().dropna()
 
     def _placed(self, values: np.ndarray, grid: Grid) -> Ragged:
-        """The mean of each period's rows."""
+        """Each period's value, from the parts with the highest precedence that give one."""
+        precedences = self._by_part(lambda part: part.precedence)
+        placed = np.full(grid.size, np.nan)
+        for precedence in range(precedences.max() + 1):
+            means = self._means(np.where(precedences == precedence, values, np.nan), grid)
+            placed = np.where(np.isnan(means), placed, means)
+        return grid.ragged(placed)
+
+    def _means(self, values: np.ndarray, grid: Grid) -> np.ndarray:
         slots, by_cell = grid.slots(self.seen, self.timeline), self._by_cell(values)
         given = (slots != NOWHERE) & ~np.isnan(by_cell)
-        with np.errstate(invalid="ignore"):
-            placed = np.bincount(slots[given], by_cell[given], grid.size) / np.bincount(
-                slots[given], minlength=grid.size
-            )
+        sums, counts = (np.bincount(slots[given], x, grid.size) for x in (by_cell[given], None))
+        placed = sums / np.where(counts, counts, np.nan)
         if len(shared := self._shared(values)):
             common = shared.reindex(ranges(grid.starts, grid.lengths)).to_numpy()
             placed = np.where(np.isnan(placed), common, placed)
-        return grid.ragged(placed)
+        return placed

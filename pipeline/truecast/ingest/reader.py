@@ -1,5 +1,6 @@
 """The steps from a source to a reading, in order."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from truecast.ingest.layout.spelling import spelled_as_in
 from truecast.ingest.melting import ROWS, melt
 from truecast.ingest.reading import Reading, Report
 from truecast.ingest.sources.files import FILE, open_parts
+from truecast.ingest.sources.part import Part
 from truecast.ingest.sources.source import Source
 from truecast.ingest.sources.typed import open_frame
 from truecast.ingest.table import load
@@ -28,25 +30,25 @@ def read(source: str, settings: ReadSettings) -> Reading:
     return _read(Source(open_parts(source, settings)), settings)
 
 
-def read_frame(frame: Any, settings: ReadSettings) -> Reading:
-    """Read a pandas frame, or any other that Arrow can take, as a file of the same layout."""
-    return _read(Source([open_frame(frame)]), settings)
+def read_frame(frame: Any, settings: ReadSettings, plan: Any = None) -> Reading:
+    """As a file of the same layout. A `plan` is another frame, with values of known covariates."""
+    planned = [] if plan is None else [replace(open_frame(plan), name="the plan", precedence=2)]
+    return _read(Source([open_frame(frame)]), settings, planned)
 
 
-def _read(source: Source, settings: ReadSettings) -> Reading:
+def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) -> Reading:
     report = Report()
     settings = spelled_as_in(source, settings)
     if settings.combine == "count":
         source, settings = _with_ones_to_sum(source, settings)
     head = Head(source, settings.missing)
     layout = find_layout(head, settings)
-    for names in (list(layout.values), *([name] for name in layout.time.values())):
-        source.require(names)
+    source.require(list(layout.values))
     _describe_layout(source, layout, report)
 
     labels, numbers = _columns_to_load(head, layout, settings)
     form = _number_format(source, head, numbers, settings)
-    table = load(_with_future(source, layout, settings), labels, numbers, form)
+    table = load(_with_future(source, planned, layout, settings), labels, numbers, form)
     seen = melt(table, layout, settings, report)
     for name in set(layout.keys) - {*settings.static, settings.tier_column}:
         del table.labels[name]  # the observations know their series, so free the memory
@@ -91,21 +93,26 @@ def _number_format(
     return NumberFormat(mark, settings.missing)
 
 
-def _with_future(source: Source, layout: Layout, settings: ReadSettings) -> Source:
+def _with_future(
+    source: Source, planned: Sequence[Part], layout: Layout, settings: ReadSettings
+) -> Source:
     """The rows of the --future file go below the others, as rows without a value."""
-    if not settings.future:
-        return source
-    if not settings.known:
-        raise InputError("--future holds values of known covariates. Name them with --known.")
-    future = Source(open_parts(settings.future, settings.model_copy(update={"sheet": None})))
+    if settings.future:
+        if not settings.known:
+            raise InputError("--future holds values of known covariates. Name them with --known.")
+        parts = open_parts(settings.future, settings.model_copy(update={"sheet": None}))
+        Source(parts).require(settings.known)
+        planned = [*(replace(part, precedence=1) for part in parts), *planned]
+    whole = Source(source.parts + [part.without(layout.values) for part in planned])
     for name in layout.time.values():
-        future.require([name])
-    future.require(settings.known)
-    return Source(source.parts + [part.without(layout.values) for part in future.parts])
+        whole.require([name])
+    return whole
 
 
 def _describe_layout(source: Source, layout: Layout, report: Report) -> None:
-    report.columns = {"time": list(layout.time.values()), "value": list(layout.values)}
+    report.value_columns = list(layout.values)
+    if len(layout.values) == 1 and not layout.stamps and ROWS not in layout.values:
+        report.inferred["value"] = report.value_columns
     first, files = source.parts[0], len(source.parts)
     report.note("source", first.form if files == 1 else counted(files, "file"))
     across = [f"the names of {counted(len(layout.stamps), 'column')}"] * bool(layout.stamps)

@@ -37,7 +37,7 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     # The settings that would read other data in the same way.
     inferred: dict[str, object] = field(default_factory=dict)
-    columns: dict[str, list[str]] = field(default_factory=dict)  # of the time, and of the values
+    value_columns: list[str] = field(default_factory=list)
 
     @property
     def is_blocked(self) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from truecast.charts.chart import Chart
 from truecast.charts.picture import Picture
+from truecast.core.database import connect
 from truecast.report import gallery
 from truecast.report.scores import Scores, Tier
-from truecast.warehouse.build import Build, connect
+from truecast.warehouse.build import Build
 from truecast.warehouse.results import Results
 
 _LARGEST = 3

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
-from truecast.warehouse.load import CONFIG
+from truecast.core.database import connect
 from truecast.warehouse.record import EVERY_RUN, PUBLISHED_SCHEMA, Record
 
 DATABASE = "truecast.duckdb"
@@ -23,12 +21,6 @@ _KEPT = {
     """,
     "promised": "select ? as run_id, * from promises",
 }
-
-
-def connect(database: Path, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(database, read_only, CONFIG)
-    connection.execute("set enable_progress_bar = false")
-    return connection
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from truecast.core.database import connect
 from truecast.core.errors import InputError
 from truecast.core.files import replacing
-from truecast.warehouse.build import DATABASE, Build, connect
+from truecast.warehouse.build import DATABASE, Build
 from truecast.warehouse.record import FORMAT_VERSION, Record, RunRow
 
 

@@ -2,20 +2,15 @@
 
 import glob
 from pathlib import Path
-from typing import Any
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from truecast import tables
+from truecast.core.database import connect
 from truecast.warehouse.record import FORECASTS
 from truecast.warehouse.record import SCHEMAS as RECORD_SCHEMAS
-
-CONFIG: dict[str, Any] = {
-    "storage_compatibility_version": "v1.0.0",  # so that any DuckDB 1.x client opens the file
-    "autoinstall_known_extensions": False,
-}
 
 
 def load(database: Path, results: Path, record: Path, run_id: str | None = None) -> None:
@@ -26,7 +21,7 @@ def load(database: Path, results: Path, record: Path, run_id: str | None = None)
     own = {record / name / f"{run_id}.parquet" for name in FORECASTS}
     sources = {"results": (results, tables.SCHEMAS), "record": (record, RECORD_SCHEMAS)}
     dates = _type_of_dates(results)
-    with duckdb.connect(database, config=CONFIG) as connection:
+    with connect(database) as connection:
         connection.begin()
         for source, (folder, schemas) in sources.items():
             connection.execute(f"create schema {source}")
@@ -41,7 +36,7 @@ def load(database: Path, results: Path, record: Path, run_id: str | None = None)
 
 def unload(database: Path) -> None:
     """Drop the sources, so that the file depends on no other."""
-    with duckdb.connect(database, config=CONFIG) as connection:
+    with connect(database) as connection:
         connection.execute("drop schema results cascade; drop schema record cascade")
 
 

@@ -20,6 +20,7 @@ class Part:
     first_row: int = 1  # the number that the user's editor shows for the first row of data
     delimiter: str = ""
     constants: dict[str, str] = field(default_factory=dict)  # columns that its path stands for
+    precedence: int = 0  # its covariates replace those of parts with a lower one
 
     def without(self, names: Iterable[str]) -> "Part":
         unwanted = set(map(str.lower, names))

@@ -48,7 +48,7 @@ class Source:
     def require(self, names: list[str]) -> None:
         """Refuse a part that has none of these columns."""
         for part in self.parts:
-            if len(part.head) and not _spellings(_names(part), names):
+            if len(part.head) and not has_any(part, names):
                 raise InputError(
                     f"{part.name} has no column {listed(names)}, as the other files do. "
                     "Rename its columns, or give a glob that leaves it out."
@@ -69,6 +69,10 @@ class Source:
             with blaming(part.name):
                 for batch in part.batches(wanted) if len(part.head) else ():
                     yield part, _columns(part, batch, names)
+
+
+def has_any(part: Part, names: list[str]) -> bool:
+    return bool(_spellings(_names(part), names))
 
 
 def _folded(name: str) -> str:

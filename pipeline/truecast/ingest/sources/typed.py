@@ -37,13 +37,14 @@ def open_parquet(path: Path) -> Part:
 def open_json(path: Path) -> Part:
     import duckdb
 
+    from truecast.core.database import connect
+
     pattern = glob.escape(str(path.absolute()))
 
     @contextmanager
     def connected() -> Iterator[duckdb.DuckDBPyConnection]:
         try:
-            with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-                database.execute("set enable_progress_bar = false")
+            with connect() as database:
                 yield database
         except duckdb.Error as error:
             raise ValueError(error) from error
