@@ -7,7 +7,9 @@ flags:
 models:
   truecast:
     +materialized: table
-    staging:
+    staging: # one published table for each source
+      +contract: {enforced: true}
+    intermediate:
       +database: scratch
     marts:
       +contract: {enforced: true}

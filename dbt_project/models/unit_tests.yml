@@ -3,14 +3,14 @@ unit_tests:
   - name: models_are_compared_where_every_fast_one_forecast
     model: compared_rows
     given:
-      - input: source('results', 'candidates')
+      - input: ref('candidates')
         format: csv
         rows: |
           model,interval_method,is_published,reach
           ensemble,conformal,true,all
           seasonal_naive,conformal,false,sample
           auto_arima,conformal,false,few
-      - input: source('results', 'origins')
+      - input: ref('origins')
         format: csv
         rows: |
           unique_id,cutoff,is_sampled
@@ -18,7 +18,7 @@ unit_tests:
           fast_only,2024-01-01,true
           no_baseline,2024-01-01,true
           unsampled,2024-01-01,false
-      - input: source('results', 'backtests')
+      - input: ref('backtests')
         format: csv
         rows: |
           model,interval_method,unique_id,cutoff,ds

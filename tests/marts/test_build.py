@@ -41,23 +41,22 @@ def test_every_table_and_column_has_a_comment(built):
     assert list(comments.table_name[~comments.comment.fillna("").str.contains(r"^[^{]+\.$")]) == []
 
 
-def test_staging_never_reads_a_mart():
+def test_no_model_reads_a_later_layer():
     nodes = json.loads(dbt.manifest_path().read_text())["nodes"]
     layers = {name: node["fqn"][1] for name, node in nodes.items() if name.startswith("model.")}
-    read = {
-        layers.get(parent, "sources")
-        for name, layer in layers.items()
-        if layer == "staging"
-        for parent in nodes[name]["depends_on"]["nodes"]
-    }
-    assert read == {"sources", "staging"}
+    read = {layer: set() for layer in layers.values()}
+    for name, layer in layers.items():
+        read[layer] |= {layers.get(each, "sources") for each in nodes[name]["depends_on"]["nodes"]}
+    assert read.keys() == {"staging", "intermediate", "marts"}
+    assert read["staging"] == {"sources"}
+    assert "marts" not in read["intermediate"]
 
 
 def test_a_selection_builds_itself_and_what_it_reads(tmp_path):
     load(database := tmp_path / "truecast.duckdb", tmp_path, tmp_path)
     nodes = dbt.build(database, ["pinball_losses", "every_series_has_one_forecast"])
     assert {node.name for node in nodes if node.ok} == {
-        *("pinball_losses", "compared_rows"),
+        *("pinball_losses", "compared_rows", "backtests", "origins", "candidates"),
         *("every_series_has_one_forecast", "series", "forecasts"),
     }
 

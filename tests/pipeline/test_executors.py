@@ -106,7 +106,13 @@ def test_a_selection_of_dbt_assets_builds_that_selection(warehouse, monkeypatch)
     monkeypatch.setattr(stages, "build", lambda *a: built.append(build(*a)) or built[-1])
     done = materialize(warehouse, ["pinball_losses"])
 
-    assert [node.name for node in built[0]] == ["compared_rows", "pinball_losses"]
+    assert {node.name for node in built[0]} == {
+        "backtests",
+        "origins",
+        "candidates",
+        "compared_rows",
+        "pinball_losses",
+    }
     (event,) = done.get_asset_materialization_events()
     assert event.materialization.metadata["dagster/row_count"].value > 0
 

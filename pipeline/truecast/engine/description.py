@@ -57,6 +57,7 @@ def _profile(history: History, whole: Panel, published: Forecast, plan: Backtest
 def _series_columns(history: History, whole: Panel, end: int) -> Columns:
     tests = history.stationarity
     keys = pd.DataFrame(whole.keys, index=range(len(whole)), dtype=str)
+    names, cells = (pa.array(x, pa.string()) for x in ([*keys] * len(keys), keys.values.ravel()))
     return {
         "first_ds": whole.starts,
         "last_ds": whole.ends,
@@ -71,7 +72,7 @@ def _series_columns(history: History, whole: Panel, end: int) -> Columns:
         "differences": tests.differences.astype(int),
         "seasonal_differences": tests.seasonal_differences.astype(int),
         "status": np.where(whole.ends < end, "stopped", "active"),
-        "keys": [list(zip(keys.columns, row, strict=True)) for row in keys.to_numpy()],
+        "keys": pa.MapArray.from_arrays(np.arange(len(keys) + 1) * keys.shape[1], names, cells),
     }
 
 

@@ -34,11 +34,12 @@ def seasonal_means(
     for t, phase in enumerate(phases):
         means[phase] += weights[t] * detrended[t]
         totals[phase] += weights[t]
+        squares += weights[t] * detrended[t] ** 2
     for phase in range(season):
-        means[phase] = means[phase] / totals[phase] if totals[phase] else 0.0
-    for t, phase in enumerate(phases):
-        squares += weights[t] * (detrended[t] - means[phase]) ** 2
-    return means, totals, squares
+        if totals[phase]:
+            means[phase] /= totals[phase]
+            squares -= totals[phase] * means[phase] ** 2
+    return means, totals, max(squares, 0.0)
 
 
 @kernel

@@ -1,9 +1,9 @@
 with baseline as (
     select model, interval_method
-    from {{ source('results', 'candidates') }}
+    from {{ ref('candidates') }}
     where model = 'seasonal_naive'
     order by interval_method in (
-        select interval_method from {{ source('results', 'candidates') }} where is_published
+        select interval_method from {{ ref('candidates') }} where is_published
     ) desc, interval_method
     limit 1
 ),
@@ -14,9 +14,9 @@ sampled as materialized (
         reach in ('all', 'sample') as is_fast,
         reach = 'given' as is_given,
         baseline.model is not null as is_baseline
-    from {{ source('results', 'backtests') }} as backtests
-    join (from {{ source('results', 'origins') }} where is_sampled) using (unique_id, cutoff)
-    join {{ source('results', 'candidates') }} using (model, interval_method)
+    from {{ ref('backtests') }} as backtests
+    join (from {{ ref('origins') }} where is_sampled) using (unique_id, cutoff)
+    join {{ ref('candidates') }} using (model, interval_method)
     left join baseline using (model, interval_method)
 ),
 

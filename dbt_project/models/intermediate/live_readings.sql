@@ -4,7 +4,7 @@ with origins as materialized (
         run_id, unique_id, cutoff, started_at,
         cutoff < max(cutoff) over (partition by unique_id order by started_at) as is_hindsight
     from {{ source('record', 'published') }}
-    join {{ source('record', 'runs') }} using (run_id)
+    join {{ ref('runs') }} using (run_id)
     where step = 1
 ),
 
@@ -23,7 +23,7 @@ first_cutoffs as (
 
 actuals as materialized (
     select unique_id, ds, y
-    from {{ source('results', 'observations') }}
+    from {{ ref('observations') }}
     join first_cutoffs using (unique_id)
     where ds > first_cutoff and y is not null
 ),
@@ -34,7 +34,7 @@ outcomes as (
     join actuals using (unique_id, ds)
     left join {{ ref('unit_factors') }} using (run_id, unique_id)
     anti join (from origins where is_hindsight) using (run_id, unique_id)
-    where ds <= (select max(last_ds) from {{ source('results', 'series') }})
+    where ds <= (select max(last_ds) from {{ ref('series') }})
 ),
 
 cells as (

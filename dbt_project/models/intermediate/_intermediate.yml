@@ -2,9 +2,6 @@ models:
   - name: current_run
     description: The run being built, with the settings that marts depend on.
 
-  - name: banded_origins
-    description: Each series at each cutoff, with the third of the volumes that it was in.
-
   - name: backtest_cells
     description: >
       Every backtest, summed in one pass to the finest grain that any calibration mart needs.

@@ -4,8 +4,8 @@ with placed as (
         {{ series_group() }} as series_group,
         hash(unique_id, cutoff, ds) % 1000003 / 1000003 as draw,
         if({{ has_every_quantile() }}, {{ pit('draw') }}, null) as pit
-    from {{ source('results', 'backtests') }} as backtests
-    join {{ ref('banded_origins') }} using (unique_id, cutoff)
+    from {{ ref('backtests') }} as backtests
+    join {{ ref('origins') }} using (unique_id, cutoff)
 )
 
 select

@@ -1,1 +1,0 @@
-select * from {{ ref('banded_origins') }}
