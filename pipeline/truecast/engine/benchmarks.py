@@ -14,7 +14,6 @@ from truecast.engine.cache import NO_CACHE, Cache
 from truecast.engine.parallel import workers_for
 from truecast.engine.plan import BacktestPlan
 from truecast.engine.rows import backtest_tables, fallback_table
-from truecast.engine.trainer import Trainer
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.postprocessing import postprocess
 from truecast.models.forecast import Forecast
@@ -27,15 +26,13 @@ A_FEW, FOR_A_FEW = 8, 8  # so few series get so many budgets, enough for all if 
 
 
 def backtest_benchmarks(
-    names: list[str], panel: Panel, plan: BacktestPlan, cache: Cache = NO_CACHE
+    fitted: dict[int, BaseModels], panel: Panel, plan: BacktestPlan, cache: Cache = NO_CACHE
 ) -> Tables:
-    trainer, settings = Trainer(panel, plan.settings), plan.settings
+    settings = plan.settings
 
-    def predict(cutoff: int, sample: History) -> tuple[list[Forecast], list[pa.Table]]:
-        with workers_for(names, sample.panel):
-            models = trainer.base_models(names, cutoff)
+    def predict(models: BaseModels, sample: History) -> tuple[list[Forecast], list[pa.Table]]:
         forecasts, fallbacks = [], []
-        for name in names:
+        for name in models.models:
             if len(rows := _affordable(name, sample, models, settings)):
                 history = sample if len(rows) == len(sample) else sample.take(rows)
                 with workers_for([name], history.panel):
@@ -47,7 +44,8 @@ def backtest_benchmarks(
     for cutoff, hashes in plan.sampled.items():
         sampled = pd.Index(panel.hashes).get_indexer(hashes)
         sample = prepare_history(panel, sampled, cutoff, settings)
-        forecasts, fallbacks = cache.get(cutoff, "benchmarks", partial(predict, cutoff, sample))
+        work = partial(predict, fitted[cutoff], sample)
+        forecasts, fallbacks = cache.get(cutoff, "benchmarks", work)
         actuals = panel.after(sampled, cutoff, plan.horizon)
         yield from backtest_tables(forecasts, sample, actuals, settings.tolerance)
         yield from (("fallbacks", table) for table in fallbacks)

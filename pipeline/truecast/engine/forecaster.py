@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -50,7 +50,7 @@ class Forecaster:
     def __init__(self, horizon: int | None = None, **settings: Any) -> None:
         self.settings = FrameSettings.of({"horizon": horizon, **settings})
         self.ensembles: dict[int, Ensemble] = {}  # by cutoff
-        self._diagnosed = BaseModels({}, {})
+        self.others: dict[int, BaseModels] = {}  # the benchmarks, and at the end the diagnosed
         self._frame: TrainingFrame | None = None
 
     def __repr__(self) -> str:
@@ -82,10 +82,10 @@ class Forecaster:
         if not plan.cutoffs:
             raise InputError("The history is too short for a backtest.")
         panel = plan.for_models(self._training.panel)
-        past = Forecaster().fit_panel(panel, plan, plan.cutoffs)
+        named = [name for name in spec.benchmarks if name in settings.compare]
+        past = Forecaster().fit_panel(panel, plan, plan.cutoffs, named)
         tables = list(past._by_block(past.backtest_block, panel))
-        if named := [name for name in spec.benchmarks if name in settings.compare]:
-            tables += backtest_benchmarks(named, panel, plan)
+        tables += backtest_benchmarks(past.others, panel, plan) if named else []
         rows = _gather(tables, "backtests").to_pandas()
         rows = rows[rows.model.isin([spec.published, *settings.compare])]
         return rows.sort_values(_BACKTEST_ORDER, ignore_index=True)
@@ -114,21 +114,23 @@ class Forecaster:
         panel: Panel,
         plan: BacktestPlan,
         cutoffs: list[int],
+        benchmarks: Sequence[str] = (),
         cache: Cache = NO_CACHE,
         live: Uncalibrated | None = None,
     ) -> Self:
         """At each cutoff, on the data up to it. `live` errors adapt the final intervals."""
-        trainer = Trainer(panel, plan.settings)
+        trainer, self.plan = Trainer(panel, plan.settings), plan
+        diagnosed = [name for name in trainer.spec.diagnosed if name not in trainer.spec.members]
 
-        def fit(cutoff: int) -> Ensemble:
-            feedback = live if cutoff == plan.end else None
-            return cache.get(cutoff, "ensemble", partial(trainer.ensemble, cutoff, feedback))
+        def fit(cutoff: int) -> tuple[Ensemble, BaseModels]:
+            others, errors = (diagnosed, live) if cutoff == plan.end else (benchmarks, None)
+            return trainer.ensemble(cutoff, errors), trainer.base_models(others, cutoff)
 
         with in_parallel(plan.settings, panel) as each:
-            trainer.prefetch([c for c in cutoffs if not cache.has(c, "ensemble")], each)
-            self.ensembles, self.plan = dict(zip(cutoffs, each(fit, cutoffs), strict=True)), plan
-            if others := [n for n in trainer.spec.diagnosed if n not in trainer.spec.members]:
-                self._diagnosed = trainer.base_models(others, plan.end)
+            trainer.prefetch([c for c in cutoffs if not cache.has(c, "fit")], each)
+            fits = each(lambda cutoff: cache.get(cutoff, "fit", partial(fit, cutoff)), cutoffs)
+            for cutoff, fitted in zip(cutoffs, fits, strict=True):
+                self.ensembles[cutoff], self.others[cutoff] = fitted
         return self
 
     def predict_block(self, block: Panel) -> Tables:
@@ -141,7 +143,7 @@ class Forecaster:
         yield "forecasts", to_table("forecasts", columns, plan.calendar)
         yield "fallbacks", fallback_table(published.members, history)
         yield from describe(history, block, published, plan)
-        yield from details(history, published, ensemble, self._diagnosed, plan.settings)
+        yield from details(history, published, ensemble, self.others[plan.end], plan.settings)
 
     def backtest_block(self, block: Panel, cache: Cache = NO_CACHE) -> Tables:
         """The forecast at each cutoff, of the series that have a value there."""

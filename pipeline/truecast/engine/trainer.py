@@ -1,6 +1,6 @@
 """Fitting at a cutoff, on forecasts from earlier origins and only the outcomes known by then."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -47,8 +47,10 @@ class Trainer:
         return Ensemble.fit(self.settings, members, training, calibration, live)
 
     def base_models(
-        self, names: Iterable[str], cutoff: int, as_members: bool = False
+        self, names: Sequence[str], cutoff: int, as_members: bool = False
     ) -> BaseModels:
+        if not names:
+            return BaseModels({}, {})
         rows = sample_rows(self.panel, cutoff, self.settings, BASE_MODEL_SAMPLE, cutoff)
         sample = prepare_history(self.panel, rows, cutoff, self.settings)
         sample = self.spec.view(sample) if as_members else sample

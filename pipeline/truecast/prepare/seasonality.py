@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.core.kernels import dot, fit_line, kernel
+from truecast.core.kernels import fit_line, kernel
 
 
 @kernel
@@ -51,9 +51,14 @@ def seasonal_pattern(y: np.ndarray, season: int, given: np.ndarray) -> tuple[np.
     """
     if season < 2 or len(y) < season + max(4, season // 2):
         return np.zeros(season), 0.0
-    phases, weights = repeated(np.arange(season), len(y)), 1.0 - np.isnan(given)
-    means, counts, rest = seasonal_means(y - centred_average(y, season), phases, weights, season)
-    explained, degrees = dot(counts * means, means), counts.sum() - np.count_nonzero(counts)
+    detrended, weights = centred_average(y, season), np.empty(len(y))
+    for t in range(len(y)):
+        detrended[t], weights[t] = y[t] - detrended[t], not np.isnan(given[t])
+    phases = repeated(np.arange(season), len(y))
+    means, counts, rest = seasonal_means(detrended, phases, weights, season)
+    explained, degrees = 0.0, 0.0
+    for k, count in enumerate(counts):
+        explained, degrees = explained + count * means[k] ** 2, degrees + max(count - 1, 0)
     if degrees < 3 or explained <= 0:
         return np.zeros(season), 0.0
     shrinkage = max(0.0, 1 - rest / degrees * (season - 1) / explained)  # James–Stein

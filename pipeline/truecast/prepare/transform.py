@@ -22,6 +22,8 @@ def to_working(values: np.ndarray, is_log: np.ndarray) -> np.ndarray:
 
 def from_working(values: np.ndarray, is_log: np.ndarray) -> np.ndarray:
     """Right for a quantile, since the order is kept; a mean needs its variance as well."""
+    if not is_log.any():
+        return values
     with np.errstate(over="ignore"):
         return np.where(is_log, np.exp(values), values)
 

@@ -6,12 +6,15 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from truecast.core.files import atomically, load_pickle, save_pickle
+from truecast.core.panel import Panel
 from truecast.engine.cache import Cache
 from truecast.engine.plan import BacktestPlan
+from truecast.warehouse.store import load_panel
 
 BENCHMARKS = "benchmarks"  # the one shard that is a set of models, not of series
 TOTALS = "totals"
@@ -40,6 +43,9 @@ class Shards:
     @property
     def forecaster(self) -> Path:
         return self.folder / "forecaster.pickle"
+
+    def read(self, rows: np.ndarray | None = None) -> Panel:
+        return self.plan.for_models(load_panel(self.panel, rows))
 
     def finished(self, part: str) -> dict[str, int] | None:
         """The counts of a part's rows, if all the files that it wrote are still whole."""

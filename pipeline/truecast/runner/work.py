@@ -57,10 +57,11 @@ def prepare(
 
 
 def learn(shards: Shards, published: Published | None = None) -> dict[str, int | str]:
-    plan, panel = shards.plan, shards.plan.for_models(load_panel(shards.panel))
-    reused = sum(shards.cache.has(cutoff, "ensemble") for cutoff in plan.cutoffs)
+    plan, panel = shards.plan, shards.read()
+    reused = sum(shards.cache.has(cutoff, "fit") for cutoff in plan.cutoffs)
     live = live_errors(panel, plan.end, plan.settings, published)
-    forecaster = Forecaster().fit_panel(panel, plan, [*plan.cutoffs, plan.end], shards.cache, live)
+    cutoffs, benchmarks = [*plan.cutoffs, plan.end], EnsembleSpec.of(plan.settings).benchmarks
+    forecaster = Forecaster().fit_panel(panel, plan, cutoffs, benchmarks, shards.cache, live)
     save_pickle(shards.forecaster, forecaster)
     choices = [
         (cutoff, tier, choice.model, choice.reason)
@@ -82,7 +83,12 @@ def learn(shards: Shards, published: Published | None = None) -> dict[str, int |
 def forecast_shard(shards: Shards, name: str) -> dict[str, int | str]:
     if (counts := shards.finished(name)) is not None:
         return {**counts, "status": "reused"}
-    tables = _benchmarks(shards) if name == BENCHMARKS else _series(shards, shards.blocks[name])
+    if (forecaster := load_pickle(shards.forecaster)) is None:
+        raise InputError("The pooled learning is not in hand. Run all the steps.")
+    if name == BENCHMARKS:
+        tables = backtest_benchmarks(forecaster.others, shards.read(), shards.plan, shards.cache)
+    else:
+        tables = _series(forecaster, shards, shards.blocks[name])
     return {**shards.finish(name, tables), "status": "computed"}
 
 
@@ -92,23 +98,15 @@ def add_up(shards: Shards) -> None:
         shards.finish(TOTALS, _totals(shards) if shards.plan.settings.has_totals else [])
 
 
-def _series(shards: Shards, blocks: list[range]) -> Tables:
-    if (forecaster := load_pickle(shards.forecaster)) is None:
-        raise InputError("The pooled learning is not in hand. Run all the steps.")
-
+def _series(forecaster: Forecaster, shards: Shards, blocks: list[range]) -> Tables:
     def work(block: Panel) -> Tables:
         yield from forecaster.backtest_block(block, shards.cache)
         yield from forecaster.predict_block(block)
 
-    first, plan = blocks[0].start, shards.plan
-    panel = plan.for_models(load_panel(shards.panel, np.arange(first, blocks[-1].stop)))
+    first = blocks[0].start
     own = [range(block.start - first, block.stop - first) for block in blocks]
-    return map_blocks(work, panel, own, plan.settings)
-
-
-def _benchmarks(shards: Shards) -> Tables:
-    plan, panel = shards.plan, shards.plan.for_models(load_panel(shards.panel))
-    return backtest_benchmarks(EnsembleSpec.of(plan.settings).benchmarks, panel, plan, shards.cache)
+    panel = shards.read(np.arange(first, blocks[-1].stop))
+    return map_blocks(work, panel, own, shards.plan.settings)
 
 
 def _totals(shards: Shards) -> Tables:
