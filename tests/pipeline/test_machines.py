@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from tests.pipeline.support import Child, run
 
-from truecast.warehouse.limits import build_limits
+from truecast.core.database import build_limits
 
 
 def test_a_folder_without_symlinks_is_refused_before_any_work(second_file, tmp_path, monkeypatch):

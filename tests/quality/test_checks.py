@@ -290,4 +290,4 @@ def test_a_check_is_the_expectation_that_great_expectations_has_for_it(name, exp
         results = quality.check(ingest.read_frame(delivery, settings), previous, settings)
         (result,) = (each for each in results if each.name == name)
         assert result.passed is passes
-        assert json.loads(result.expectation)["type"] == f"expect_{expectation}"
+        assert result.expectation["type"] == f"expect_{expectation}"

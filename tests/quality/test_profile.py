@@ -5,7 +5,6 @@ import pandas as pd
 from tests.quality.panels import panel_of, sales
 
 from truecast.core.settings import QualitySettings
-from truecast.ingest.reading import Reading
 from truecast.quality.profiling import blocks
 from truecast.quality.profiling.profile import Profile
 
@@ -13,7 +12,7 @@ SCORES = ["gap_share", "stuck_run", "outlier_ratio", "shift_factor"]
 
 
 def profile_of(rows):
-    return Profile(Reading(panel=panel_of(rows)), None, QualitySettings(), None).series
+    return Profile(panel_of(rows), None, QualitySettings(), None).series
 
 
 def ragged_rows():

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from truecast.models.catalogue import MODELS, Entry
+from truecast.models.catalogue import MODELS
 
 _NOTE = """
 Cost is rough milliseconds to fit 100 monthly points; a fast model takes under 1.
@@ -18,11 +18,8 @@ def models() -> None:
     table.add_column("cost", justify="right", no_wrap=True)
     table.add_column("suits")
     for name, entry in MODELS.items():
-        table.add_row(name, "fast" if entry.cost is None else f"{entry.cost:,g}", _suits(entry))
+        suits = Text(entry.suits + f" (needs the {entry.extra} extra)" * bool(entry.extra))
+        table.add_row(name, "fast" if entry.cost is None else f"{entry.cost:,g}", suits)
     console = Console(highlight=False)
     console.print(table)
     console.print(_NOTE)
-
-
-def _suits(entry: Entry) -> Text:
-    return Text(f"{entry.suits} (needs the {entry.extra} extra)" if entry.extra else entry.suits)

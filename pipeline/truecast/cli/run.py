@@ -4,8 +4,6 @@ import atexit
 import gc
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import pyarrow.compute as pc
 from rich.console import Console
@@ -27,10 +25,12 @@ def run(settings: Settings) -> None:
     _collect_garbage_seldom()
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     try:
-        with _progress(console) as progress:
+        with console.status("Starting") as status:
+            progress = _Progress(status)
             from truecast.orchestration.execute import execute
 
             execute(settings, run_id, progress.tell)
+            progress.finish()
     except InputError:
         _print_alerts(console, warehouse, run_id)
         raise
@@ -74,11 +74,3 @@ class _Progress:
     def finish(self) -> None:
         seconds = time.monotonic() - self._since
         self._status.console.print(f"{self._stage:<20}{seconds:7.1f} s", style="dim")
-
-
-@contextmanager
-def _progress(console: Console) -> Iterator[_Progress]:
-    with console.status("Starting") as status:
-        progress = _Progress(status)
-        yield progress
-        progress.finish()

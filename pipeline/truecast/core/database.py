@@ -1,4 +1,4 @@
-"""How DuckDB is opened."""
+"""How DuckDB is opened, and how much of the machine or the container it may use."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,6 +6,8 @@ from typing import Any
 
 import duckdb
 
+MAX_THREADS = 8
+MEGABYTES_A_THREAD = 750  # past this, DuckDB spills to a folder beside the database
 CONFIG: dict[str, Any] = {
     "storage_compatibility_version": "v1.0.0",  # so that any DuckDB 1.x client opens the file
     "autoinstall_known_extensions": False,
@@ -17,3 +19,19 @@ def connect(database: Path | str = "", read_only: bool = False) -> duckdb.DuckDB
     with suppress(duckdb.InvalidInputException):  # a notebook without ipywidgets has no bar
         connection.execute("set enable_progress_bar = false")
     return connection
+
+
+def megabytes_allowed() -> int:
+    """Half of DuckDB's own default, which heeds a container but not that Python shares it."""
+    query = "select parse_formatted_bytes(current_setting('memory_limit')) // 2_000_000"
+    with connect() as connection:
+        return connection.sql(query).fetchall()[0][0]
+
+
+def build_limits() -> dict[str, int | str]:
+    from joblib import cpu_count  # slow to import, and the quick commands have no use for it
+
+    allowed = megabytes_allowed()
+    threads = max(min(cpu_count(), MAX_THREADS, allowed // MEGABYTES_A_THREAD), 1)
+    megabytes = min(max(threads, 2) * MEGABYTES_A_THREAD, allowed)
+    return {"threads": threads, "memory_limit": f"{megabytes}MB"}

@@ -14,6 +14,10 @@ def quoted(text: object) -> str:
     return repr(str(text)[:80])
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def listed(names: Sequence[str] | np.ndarray, most: int = 8) -> str:
     shown = ", ".join(quoted(name) for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

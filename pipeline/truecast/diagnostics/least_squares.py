@@ -13,11 +13,11 @@ def least_squares_tests(
 ) -> Findings:
     """The regressors include an intercept. Lags of the series itself invalidate Durbin–Watson."""
     basis = orth(regressors / np.linalg.norm(regressors, axis=0).clip(1e-300), rcond=1e-10)
-    spare, squares = len(residuals) - basis.shape[1], residuals @ residuals
-    if spare < 2 or squares == 0:
+    degrees, squares = len(residuals) - basis.shape[1], residuals @ residuals
+    if degrees < 2 or squares == 0:
         return {}, {}
     numbers = {} if has_own_lags else {"durbin_watson": (np.diff(residuals) ** 2).sum() / squares}
-    if lags := min(max(season, PLAIN_LAGS), MOST_LAGS, spare // POINTS_A_LAG):
+    if lags := min(max(season, PLAIN_LAGS), MOST_LAGS, degrees // POINTS_A_LAG):
         statistic = _breusch_godfrey(residuals, basis, lags)
         numbers |= {
             "breusch_godfrey": statistic,
@@ -27,7 +27,7 @@ def least_squares_tests(
     # In closed form, where statsmodels fits again without each row in turn.
     leverage = (basis**2).sum(axis=1)
     free = np.where(leverage < 1 - 1e-9, 1 - leverage, np.nan)  # else the row has its own term
-    variance_without = (squares - residuals**2 / free) / (spare - 1)
+    variance_without = (squares - residuals**2 / free) / (degrees - 1)
     studentized = residuals / np.sqrt(variance_without.clip(1e-30 * squares) * free)
     return numbers, {"leverage": leverage, "studentized_residual": studentized}
 

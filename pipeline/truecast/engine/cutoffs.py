@@ -7,11 +7,6 @@ import numpy as np
 from truecast.core.panel import Panel
 
 
-def default_origins(series: int) -> int:
-    """A few series give few errors at each cutoff, so they get more cutoffs."""
-    return 6 if series <= 30 else 4 if series <= 200 else 3
-
-
 def reported_cutoffs(panel: Panel, horizon: int, origins: int) -> list[int]:
     """Multiples of one spacing, so that they stay put as data arrives, oldest first.
 

@@ -45,7 +45,7 @@ def _profile(history: History, whole: Panel, published: Forecast, plan: Backtest
     return {
         "unique_id": history.panel.ids,
         "tier": history.tiers,
-        "demand_class": history.demand_classes,
+        "demand_class": profile.demand_classes(history.panel.y),
         "volume": profile.volumes(whole.y, history.season),
         "scale": scale,
         "squared_scale": squared_scale,

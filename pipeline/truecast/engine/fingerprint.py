@@ -35,18 +35,18 @@ def fingerprint(
 
     `live` names the earlier runs whose errors the intervals adapt to.
     """
-    compared = _contents(settings.against) if cutoff is None and settings.against else None
+    compared = source_files(settings.against) if cutoff is None and settings.against else []
     ignored = _SHAPE_NO_RESULT if cutoff is None else _SHAPE_NO_FORECAST
     cutoff = int(panel.ends.max()) if cutoff is None else cutoff
     ahead = cutoff + horizon_of(panel.calendar, settings)
     begun = panel.starts <= cutoff
     traits = panel.keys | panel.static | {"tier": panel.given_tiers}
     names = [*settings.models, *settings.compare, *settings.diagnose]
+    own_models = [Path(inspect.getfile(registry.load(name))) for name in names if ":" in name]
     parts = [
         _code(),
-        compared,
+        [hashlib.sha256(path.read_bytes()).hexdigest() for path in (*compared, *own_models)],
         list(live),
-        [_source(name) for name in names if ":" in name],
         panel.calendar,
         settings.model_dump_json(exclude=ignored),
         _digest(panel, panel.y, cutoff),
@@ -59,10 +59,6 @@ def fingerprint(
         },
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
-
-
-def _contents(source: str) -> list[str]:
-    return [hashlib.sha256(path.read_bytes()).hexdigest() for path in source_files(source)]
 
 
 @cache
@@ -81,13 +77,8 @@ def _code() -> str:
     return f"{source_digest()} {sorted(libraries)}"
 
 
-def _source(import_path: str) -> bytes:
-    return Path(inspect.getfile(registry.load(import_path))).read_bytes()
-
-
-def _digest(panel: Panel, column: Ragged, until: int) -> int:
-    values = np.asarray(column.values, float)
-    return int(_sum_of_hashes(values, column.offsets, panel.hashes, panel.starts, until))
+def _digest(panel: Panel, x: Ragged, until: int) -> int:
+    return _sum_of_hashes(np.asarray(x.values, float), x.offsets, panel.hashes, panel.starts, until)
 
 
 @kernel

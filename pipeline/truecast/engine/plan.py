@@ -45,7 +45,8 @@ class BacktestPlan:
         _check(panel, settings, named, horizon)
         if paired := sorted(PAIRED.keys() & named):
             pairs.require_pairs(panel, paired[0])
-        origins = settings.origins or cutoffs.default_origins(len(panel))
+        # A few series give few errors at each cutoff, so they get more cutoffs.
+        origins = settings.origins or (6 if len(panel) <= 30 else 4 if len(panel) <= 200 else 3)
         reported = given or cutoffs.reported_cutoffs(panel, horizon, origins)
         sampled = {c: panel.hashes[sample_rows(panel, c, settings, COMPARED)] for c in reported}
         dated, notes = drop_redundant(panel, end)

@@ -41,9 +41,8 @@ class Trainer:
 
     def ensemble(self, cutoff: int, live: Uncalibrated | None = None) -> Ensemble:
         members = self.base_models(self.spec.members, cutoff, as_members=True)
-        training = calibration = self._training_set(cutoff, self.origins(cutoff), slow=False)
-        if self.spec.slow:
-            calibration = self._training_set(cutoff, self._slow_origins(cutoff), slow=True)
+        training = self._training_set(cutoff, slow=False)
+        calibration = self._training_set(cutoff, slow=True) if self.spec.slow else training
         return Ensemble.fit(self.settings, members, training, calibration, live)
 
     def base_models(
@@ -57,30 +56,22 @@ class Trainer:
         within = limits(self.panel, cutoff, self.settings)
         return BaseModels.fit(names, sample, self.settings, within)
 
-    def origins(self, cutoff: int) -> list[int]:
+    def origins(self, cutoff: int, slow: bool = False) -> list[int]:
         """Newest first. A long horizon skips periods."""
-        stride = self.panel.calendar.coprime(self.horizon // 12)
-        return self._every(stride, cutoff, MOST_ORIGINS) if self.spec.fast else []
-
-    def _slow_origins(self, cutoff: int) -> list[int]:
-        return self._every(max(self.horizon // 2, 1), cutoff, SLOW_ORIGINS)
-
-    def _every(self, stride: int, cutoff: int, count: int) -> list[int]:
+        stride, count = self.panel.calendar.coprime(self.horizon // 12), MOST_ORIGINS
+        if slow:
+            stride, count = max(self.horizon // 2, 1), SLOW_ORIGINS
         newest = (cutoff - 1) // stride * stride
-        return list(filter(self.is_observed, range(newest, newest - count * stride, -stride)))
+        periods = range(newest, newest - count * stride, -stride) if slow or self.spec.fast else ()
+        return list(filter(self.is_observed, periods))
 
-    def _training_set(self, cutoff: int, origins: list[int], slow: bool) -> StackingRows:
+    def _training_set(self, cutoff: int, slow: bool) -> StackingRows:
         # With no earlier origin, the cutoff's own forecasts give the columns and no known row.
-        slow, since = slow or not self.spec.fast, self._since(cutoff)
-        parts = {origin: self.rows_at(origin, since, slow) for origin in origins or [cutoff]}
-        return StackingRows.join(
-            [
-                rows
-                if origin + self.horizon <= cutoff
-                else rows.take(origin + rows.steps <= cutoff)
-                for origin, rows in parts.items()
-            ]
-        )
+        origins, since = self.origins(cutoff, slow) or [cutoff], self._since(cutoff)
+        parts = [self.rows_at(origin, since, slow or not self.spec.fast) for origin in origins]
+        known = (part.origins + part.steps <= cutoff for part in parts)
+        pairs = zip(parts, known, strict=True)
+        return StackingRows.join([part if k.all() else part.take(k) for part, k in pairs])
 
     def _since(self, cutoff: int) -> int:
         """The first period that had the same covariates in use as the cutoff."""

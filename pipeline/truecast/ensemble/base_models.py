@@ -7,7 +7,7 @@ import numpy as np
 
 from truecast.core.errors import InputError
 from truecast.core.fallbacks import FALLBACK
-from truecast.core.panel import Ragged, ranges
+from truecast.core.panel import Ragged
 from truecast.core.settings import ForecastSettings
 from truecast.models import registry
 from truecast.models.base import Model
@@ -45,8 +45,8 @@ class BaseModels:
         model, covered = self.models[name], self.covers(name, history)
         with np.errstate(all="ignore"):
             forecast = model.predict(history) if covered.all() else _within(model, history, covered)
-            broken = np.flatnonzero(~np.isfinite(forecast.median + forecast.spread).all(axis=1))
-        return _with_fallbacks(forecast, history, broken) if len(broken) else forecast
+            broken = ~np.isfinite(forecast.median + forecast.spread).all(axis=1)
+        return _with_fallbacks(forecast, history, broken) if broken.any() else forecast
 
 
 @dataclass(frozen=True)
@@ -73,60 +73,45 @@ def _fit(name: str, sample: History, settings: ForecastSettings) -> Model:
 
 
 def _within(model: Model, history: History, covered: np.ndarray) -> Forecast:
-    rest, rows = _Failed(OUTSIDE_LIMIT).predict(history), np.flatnonzero(covered)
-    if not len(rows):
-        return rest
+    if not len(rows := np.flatnonzero(covered)):
+        return _Failed(OUTSIDE_LIMIT).predict(history)
     part = model.predict(history.take(rows))
-    quantiles, means = rest.quantiles, rest.mean
-    quantiles[rows], means[rows] = part.quantiles, part.mean
     failures = dict.fromkeys(np.flatnonzero(~covered).tolist(), OUTSIDE_LIMIT)
-    failures |= {int(rows[row]): reason for row, reason in part.failures.items()}
 
-    def scatter(values: np.ndarray, places: np.ndarray) -> np.ndarray:
-        whole = np.full(len(places), np.nan)
-        whole[places] = values
-        return whole
-
-    def path(part: Ragged) -> Ragged:
-        return history.y.with_values(scatter(part.values, history.y.spread(covered)))
+    def path(own: Ragged) -> Ragged:
+        return history.y.with_values(_spliced(np.nan, own.values, history.y.spread(covered)))
 
     return QuantileForecast(
-        values=quantiles,
-        means=means,
-        failures=failures,
-        residuals=None if part.residuals is None else path(part.residuals),
-        estimates={name: scatter(values, covered) for name, values in part.estimates.items()},
+        values=_spliced(np.nan, part.quantiles, covered),
+        means=_spliced(np.nan, part.mean, covered),
+        failures=failures | {int(rows[row]): reason for row, reason in part.failures.items()},
+        residuals=part.residuals and path(part.residuals),
+        estimates={name: _spliced(np.nan, x, covered) for name, x in part.estimates.items()},
         components={name: path(values) for name, values in part.components.items()},
     )
 
 
 def _with_fallbacks(forecast: Forecast, history: History, broken: np.ndarray) -> Forecast:
     """It keeps its form, as the other series' spreads and intervals are worked out from that."""
-    fallback = registry.create(FALLBACK, {}).predict(history.take(broken))
-
-    def spliced(own: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
-        whole = np.broadcast_to(own, (len(history), *np.shape(other)[1:])).copy()
-        whole[broken] = other
-        return whole
-
-    reasons = dict.fromkeys(broken.tolist(), "its forecast was not finite") | forecast.failures
-    alternatives = [spliced(view, fallback.median) for view in forecast.alternatives]
+    rows = np.flatnonzero(broken)
+    other = registry.create(FALLBACK, {}).predict(history.take(rows))
+    reasons = dict.fromkeys(rows.tolist(), "its forecast was not finite") | forecast.failures
+    alternatives = [_spliced(each, other.median, broken) for each in forecast.alternatives]
     forecast = replace(forecast, failures=reasons, alternatives=alternatives)
-    if isinstance(forecast, LinearForecast) and isinstance(fallback, LinearForecast):
-        residuals = forecast.residuals.values.copy()
-        residuals[ranges(history.y.offsets[broken], fallback.residuals.lengths)] = (
-            fallback.residuals.values
-        )
-        return replace(
-            forecast,
-            centre=spliced(forecast.centre, fallback.centre),
-            impulse=spliced(forecast.impulse, fallback.impulse),
-            gain=spliced(forecast.gain, fallback.gain),
-            is_log=spliced(forecast.is_log, False),
-            residuals=history.y.with_values(residuals),
-        )
+    if isinstance(forecast, LinearForecast) and isinstance(other, LinearForecast):
+        parts = ("centre", "impulse", "gain", "is_log")
+        new: dict = {n: _spliced(getattr(forecast, n), getattr(other, n), broken) for n in parts}
+        y = history.y
+        errors = _spliced(forecast.residuals.values, other.residuals.values, y.spread(broken))
+        return replace(forecast, residuals=y.with_values(errors), **new)
     return QuantileForecast(
         **{field.name: getattr(forecast, field.name) for field in fields(Forecast)},
-        values=spliced(forecast.quantiles, fallback.quantiles),
-        means=spliced(forecast.mean, fallback.mean),
+        values=_spliced(forecast.quantiles, other.quantiles, broken),
+        means=_spliced(forecast.mean, other.mean, broken),
     )
+
+
+def _spliced(rest: np.ndarray | float, part: np.ndarray, where: np.ndarray) -> np.ndarray:
+    whole = np.broadcast_to(rest, (len(where), *part.shape[1:])).copy()
+    whole[where] = part
+    return whole

@@ -23,7 +23,7 @@ class StackingRows(Uncalibrated):
     scales: np.ndarray
     is_log: np.ndarray
     floors: np.ndarray
-    mase_scales: np.ndarray  # of MASE
+    mase_scales: np.ndarray
     members: np.ndarray  # the median of each fast member
     slow: np.ndarray  # the quantiles of each slow member, NaN for a series outside its limit
 
@@ -37,8 +37,8 @@ class StackingRows(Uncalibrated):
         fixed = scaling.restore(SHAPE)
         if spec.published != ENSEMBLE:  # its own, unless the series is too short to give any
             own = core[0].quantiles
-            is_blind = (own[..., [0]] == own[..., [-1]]) & (history.y.lengths < 4)[:, None, None]
-            fixed = np.where(is_blind, fixed, own)
+            is_short = (history.y.lengths < 4)[:, None, None]
+            fixed = np.where(is_short & (own[..., [0]] == own[..., [-1]]), fixed, own)
         if "intermittent" in spec.fast and history.is_sparse.any():
             sparse = history.is_sparse[:, None, None]
             fixed = np.where(sparse, forecasts["intermittent"].quantiles, fixed)

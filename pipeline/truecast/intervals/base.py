@@ -52,8 +52,7 @@ class Uncalibrated:
 
 
 class IntervalMethod(ABC):
-    @abstractmethod
-    def __init__(self, past: Uncalibrated) -> None:
+    def __init__(self, past: Uncalibrated) -> None:  # noqa: B027
         """Learn from out-of-sample forecasts with known actuals."""
 
     @abstractmethod

@@ -13,9 +13,6 @@ from truecast.tables import LEVELS, MEDIAN
 class Analytic(IntervalMethod):
     """Each model's own quantiles: for ETS and ARIMA, those of the state-space variance."""
 
-    def __init__(self, past: Uncalibrated) -> None:
-        pass
-
     def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
         return _recentre([source.quantiles for source in sources], forecasts)
 

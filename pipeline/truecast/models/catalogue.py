@@ -73,7 +73,7 @@ STATISTICAL = {
     "sarima": _arima("a known seasonal order", 40, order=(0, 1, 1), seasonal_order=(0, 1, 1)),
     "regression": _statistical("regression:Regression", "effects that you want to read", 10),
     "dynamic_regression": _statistical(
-        "arima.model:DynamicRegression", "covariates or long cycles, with memory", 150
+        "arima.model:DynamicRegression", "covariates, long cycles", 150
     ),
     "ar": _ar("short memory"),
     "ar_direct": _ar("long series at long horizons", strategy="direct"),

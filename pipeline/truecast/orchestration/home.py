@@ -15,7 +15,7 @@ WORKSPACE = Path(__file__).with_name("workspace.yaml")
 WAREHOUSE = "TRUECAST_WAREHOUSE"
 SCHEDULE = "TRUECAST_SCHEDULE"
 WATCH = "TRUECAST_WATCH"
-WORKING_FOLDER = "TRUECAST_WORKING_FOLDER"
+WORKING_FOLDER = "TRUECAST_WORKING_FOLDER"  # where the user is. Dagster starts elsewhere
 
 
 def move_into(warehouse: Warehouse) -> None:
@@ -41,11 +41,6 @@ def _plainly_named(folder: Path) -> Path:
 def served_warehouse() -> Warehouse:
     """The one that the UI, the schedule and the sensors look after."""
     return Warehouse(os.environ.get(WAREHOUSE, DEFAULT_WAREHOUSE))
-
-
-def working_folder() -> str:
-    """Where the user is, for relative paths and their own models. Dagster starts elsewhere."""
-    return os.environ.get(WORKING_FOLDER, os.curdir)
 
 
 def forget_switches(names: list[str]) -> None:

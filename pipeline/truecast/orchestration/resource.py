@@ -49,7 +49,7 @@ class RunResource(_Settings):
         if Dagster(instance).has_ended(run.run_id):  # only to read a finished run's outputs
             yield None
             return
-        os.chdir(home.working_folder())
+        os.chdir(os.environ.get(home.WORKING_FOLDER, os.curdir))
         config: Any = run.run_config
         written = config.get("resources", {}).get("run", {}).get("config", {})  # even as null
         values = self.model_dump(mode="json")

@@ -86,10 +86,6 @@ class History:
         return np.where(self.panel.y.reduce(np.fmin) >= 0, 0.0, -np.inf)
 
     @cached_property
-    def demand_classes(self) -> np.ndarray:
-        return profile.demand_classes(self.panel.y)
-
-    @cached_property
     def is_sparse(self) -> np.ndarray:
         return profile.are_sparse(self.y, self.season)
 

@@ -97,8 +97,8 @@ def _adf(z: np.ndarray) -> float:
         if aic <= lowest:
             best, lowest = lags, aic
     factor = _adf_regression(z, best, best + 2)
-    spare = len(z) - 1 - best - (best + 3)
-    return factor[-1, -2] / factor[-1, -1] * np.sqrt(spare) if factor[-1, -1] else np.nan
+    degrees = len(z) - 1 - best - (best + 3)
+    return factor[-1, -2] / factor[-1, -1] * np.sqrt(degrees) if factor[-1, -1] else np.nan
 
 
 @kernel

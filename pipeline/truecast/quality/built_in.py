@@ -1,15 +1,13 @@
 """The built-in checks as Great Expectations' expectations, and their outcomes in words."""
 
-import json
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from truecast.ingest.reading import Reading
 from truecast.quality.checks import Check, Threshold
 from truecast.quality.profiling.profile import Profile
-from truecast.quality.records import EXAMPLES, CheckResult, fingerprint_of
+from truecast.quality.records import EXAMPLES, CheckResult
 from truecast.quality.suites import Spec, validate
 from truecast.quality.tolerance import raised_limit
 from truecast.quality.wording import examples_of
@@ -26,13 +24,12 @@ def reading_result(check: Check, reading: Reading) -> CheckResult:
         spec = _expect("compound_columns_to_be_unique", column_list=columns)
     rows = pd.concat([each.rows for each in found]) if found else pd.DataFrame(columns=columns)
     if validate(rows, {check.name: spec}, every_row=False)[check.name].passed:
-        return _result(check, spec)
+        return check.result(None, expectation=spec)
     examples = [row for each in found for row in each.examples][:EXAMPLES]
-    failures = sum(each.count for each in found)
+    count, message = sum(each.count for each in found), " ".join(each.message for each in found)
     # Line numbers move as a file grows, while the problem stays.
-    identity = failures, [{**row, "row": "", "line": ""} for row in examples]
-    message = " ".join(each.message for each in found)
-    return _result(check, spec, identity, message=message, failures=failures, examples=examples)
+    identity = count, [{**row, "row": "", "line": ""} for row in examples]
+    return check.result(message, identity, failures=count, examples=examples, expectation=spec)
 
 
 def threshold_results(profile: Profile, checks: list[Threshold]) -> list[CheckResult]:
@@ -44,9 +41,8 @@ def threshold_results(profile: Profile, checks: list[Threshold]) -> list[CheckRe
         table = rows if spec["column"] in ("found_id", check.column) else profile.series
         outcome = validate(table[[spec["column"]]], {check.name: spec}, True)[check.name]
         broken = rows.iloc[outcome.rows] if outcome.rows else rows
-        results.append(
-            _result(check, spec) if outcome.passed else _failed(check, spec, broken, rows)
-        )
+        result = check.result(None) if outcome.passed else _failed(check, broken, len(rows))
+        results.append(replace(result, expectation=spec))
     return results
 
 
@@ -73,18 +69,11 @@ def _expect(what: str, **arguments: object) -> Spec:
     return {"type": f"expect_{what}", **arguments}
 
 
-def _failed(check: Threshold, spec: Spec, broken: pd.DataFrame, rows: pd.DataFrame) -> CheckResult:
+def _failed(check: Threshold, broken: pd.DataFrame, among: int) -> CheckResult:
     worst = broken.nlargest(EXAMPLES, check.column) if check.column else broken
     examples = examples_of(worst[["unique_id", *check.shows]] if check.shows else worst)
-    message = check.problem.format(series=f"{len(broken):,} of {len(rows):,} series", **examples[0])
+    message = check.problem.format(series=f"{len(broken):,} of {among:,} series", **examples[0])
     message += f", or raise {check.setting}." if check.setting else "."
     facts, shown = broken.filter(["unique_id", check.since]), examples if check.shows else []
     identity = pd.util.hash_pandas_object(facts, index=False).sum()
-    return _result(check, spec, identity, message=message, failures=len(broken), examples=shown)
-
-
-def _result(check: Check, spec: Spec, identity: object = None, **failure: Any) -> CheckResult:
-    """A problem's `identity` stays the same for as long as the problem does."""
-    result = CheckResult(check.name, not failure, check.blocking, check.description)
-    failure |= {"fingerprint": fingerprint_of(check.name, identity)} if failure else {}
-    return replace(result, expectation=json.dumps(spec, default=str), **failure)
+    return check.result(message, identity, failures=len(broken), examples=shown)

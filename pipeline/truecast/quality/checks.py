@@ -1,6 +1,9 @@
 """The built-in checks, each on a table of the profile."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from truecast.quality.records import CheckResult, fingerprint_of
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,14 @@ class Check:
     name: str
     description: str
     blocking: bool = False
+
+    def result(self, problem: str | None, identity: object = None, **found: Any) -> CheckResult:
+        """A problem's `identity` stays the same for as long as the problem does."""
+        if problem:
+            key = fingerprint_of(self.name, problem if identity is None else identity)
+            found = {"failures": 1, "fingerprint": key} | found
+        message = problem or self.description
+        return CheckResult(self.name, not problem, self.blocking, message, **found)
 
 
 @dataclass(frozen=True, kw_only=True)

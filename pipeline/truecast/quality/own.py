@@ -1,15 +1,14 @@
 """The user's own expectations."""
 
-import json
 from typing import Literal
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from truecast.core.errors import InputError
-from truecast.quality.checks import CHECKS
+from truecast.quality.checks import CHECKS, Check
 from truecast.quality.profiling.profile import Profile
-from truecast.quality.records import CheckResult, fingerprint_of
+from truecast.quality.records import CheckResult
 from truecast.quality.suites import Outcome, Spec, validate
 from truecast.quality.wording import examples_of
 
@@ -53,11 +52,11 @@ def _parse(entries: list[Spec]) -> list[Own]:
 
 
 def _result(own: Own, outcome: Outcome, frame: pd.DataFrame) -> CheckResult:
-    expectation = json.dumps(own.spec, default=str)
     arguments = ", ".join(f"{key}={value}" for key, value in (own.model_extra or {}).items())
     claim = f"Your expectation {own.type}({arguments})"
+    check = Check(own.name, f"{claim} holds.", own.blocking)
     if outcome.passed:
-        return CheckResult(own.name, True, own.blocking, f"{claim} holds.", expectation=expectation)
+        return check.result(None, expectation=own.spec)
     shown = {"unique_id", "ds", "y", *map(str, own.spec.values())}
     examples = examples_of(frame.iloc[outcome.rows][[name for name in frame if name in shown]])
     found = (
@@ -65,13 +64,6 @@ def _result(own: Own, outcome: Outcome, frame: pd.DataFrame) -> CheckResult:
         if outcome.rows
         else f"with {str(outcome.observed)[:200]}"
     )
-    return CheckResult(
-        own.name,
-        passed=False,
-        blocking=own.blocking,
-        message=f"{claim} fails {found}. Correct the data, or the expectation.",
-        failures=outcome.failures,
-        examples=examples,
-        expectation=expectation,
-        fingerprint=fingerprint_of(own.name, expectation, outcome.failures, examples),
-    )
+    problem = f"{claim} fails {found}. Correct the data, or the expectation."
+    facts = {"expectation": own.spec, "failures": outcome.failures, "examples": examples}
+    return check.result(problem, facts, **facts)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 
@@ -60,7 +60,7 @@ class CheckResult:
     message: str  # what was found, and what to do about it
     failures: int = 0
     examples: list[dict[str, str]] = field(default_factory=list)
-    expectation: str | None = None
+    expectation: dict[str, Any] | None = None
     fingerprint: str = ""
 
     @property
@@ -89,6 +89,7 @@ def checks_table(results: list[CheckResult], run_id: str) -> pa.Table:
             "run_id": run_id,
             "checked_at": now,
             "check_name": result.name,
+            "expectation": result.expectation and json.dumps(result.expectation, default=str),
             "examples": json.dumps(result.examples, ensure_ascii=False),
         }
         for result in results

@@ -5,6 +5,7 @@ import pyarrow as pa
 from truecast.charts import axes
 from truecast.charts.axes import Axis
 from truecast.charts.chart import Chart
+from truecast.core.wording import shortened
 from truecast.warehouse.results import Row, column
 
 _ROW_HEIGHT = 32
@@ -13,7 +14,7 @@ _LONGEST_NAME = 24
 
 def mean_ranks(models: list[Row]) -> Chart:
     """From `model_ranks`, best first: the MCB plot."""
-    names = {float(place): _shortened(row.name) for place, row in enumerate(models)}
+    names = {float(place): shortened(row.name, _LONGEST_NAME) for place, row in enumerate(models)}
     x = axes.numbers(column(models, "rank_low"), column(models, "rank_high"))
     y = Axis(len(models) - 0.5, -0.5, names)
     title = "Mean rank within a series (MCB)"
@@ -46,7 +47,3 @@ def live_against_promised(days: list[Row], measure: str, title: str) -> Chart:
     for values, style in (promised, "naive"), (observed, "ours"):
         chart.trace(range(len(days)), values, style)
     return chart
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from truecast.warehouse.results import Results, Row
 
 MOST_TOTALS = 12  # of each grouping
-_TOTALS = f"""
+# The longest spans of each grouping, and of those the nearest and largest.
+TOTALS = f"""
     select totals.*, coverage, scored
     from (
         select *, last_step - first_step + 1 as periods from totals
@@ -27,11 +28,6 @@ class Verdict(NamedTuple):
 
 def verdicts(results: Results) -> list[Verdict]:
     return [_verdict(row) for row in results.rows("from head_to_head where tier = 'all'")]
-
-
-def totals(results: Results) -> list[Row]:
-    """The longest spans of each grouping, and of those the nearest and largest."""
-    return results.rows(_TOTALS)
 
 
 def _verdict(row: Row) -> Verdict:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from truecast.core.errors import InputError
-from truecast.core.files import load_pickle, save_pickle
+from truecast.core.files import load_pickle
 from truecast.core.settings import Settings
 from truecast.engine.fingerprint import fingerprint
 from truecast.quality.records import CheckResult
@@ -26,9 +26,6 @@ class Progress:
     fingerprint: str
     facts: dict[str, Any]  # columns of `runs`
     shards: Shards | None = None
-
-    def save(self, warehouse: Warehouse) -> None:
-        save_pickle(warehouse.progress, self)
 
     @staticmethod
     def load(warehouse: Warehouse) -> "Progress":

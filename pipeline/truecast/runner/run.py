@@ -15,7 +15,7 @@ from typing import Protocol
 from truecast.core.errors import InputError
 from truecast.core.files import save_pickle
 from truecast.core.settings import Settings
-from truecast.quality.records import CheckResult
+from truecast.quality.records import CheckResult, checks_table
 from truecast.runner import ending
 from truecast.runner.lock import Reservation, locked
 from truecast.runner.progress import Progress
@@ -47,8 +47,12 @@ class Run:
     error: BaseException | None = None
     is_over: bool = False  # no stage comes after those that it has begun
 
+    def record(self, checks: list[CheckResult]) -> None:
+        self.checks, run_id = checks, self.row.run_id
+        self.warehouse.record.write("quality_checks", run_id, checks_table(checks, run_id))
+
     def advance(self, progress: Progress) -> None:
-        progress.save(self.warehouse)
+        save_pickle(self.warehouse.progress, progress)
         self.progress = self._take_up(progress)
 
     @cached_property

@@ -14,10 +14,12 @@ from truecast.core.files import atomically, load_pickle, save_pickle
 from truecast.core.panel import Panel
 from truecast.engine.cache import Cache
 from truecast.engine.plan import BacktestPlan
+from truecast.warehouse.record import parquet_writer
 from truecast.warehouse.store import load_panel
 
 BENCHMARKS = "benchmarks"  # the one shard that is a set of models, not of series
 TOTALS = "totals"
+_QUICK = {"compression": "none", "write_statistics": False}  # the files are read once, whole
 
 
 @dataclass(frozen=True)
@@ -68,14 +70,7 @@ class Shards:
             for name, table in tables:
                 if name not in writers:
                     draft = stack.enter_context(atomically(self.results / name / f"{part}.parquet"))
-                    text = [field.name for field in table.schema if field.type != pa.float64()]
-                    writer = pq.ParquetWriter(
-                        draft,
-                        table.schema,
-                        use_dictionary=text,
-                        compression="none",
-                        write_statistics=False,
-                    )
+                    writer = parquet_writer(draft, table.schema, **_QUICK)
                     writers[name] = stack.enter_context(writer)
                 writers[name].write_table(table)
                 counts[name] += len(table)

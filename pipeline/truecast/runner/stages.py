@@ -17,7 +17,7 @@ from truecast.core.files import save_pickle
 from truecast.core.panel import Panel
 from truecast.engine.fingerprint import fingerprint
 from truecast.quality.profiling.changes import unit_factors
-from truecast.quality.records import Alert, CheckResult, checks_table, fingerprint_of
+from truecast.quality.records import Alert, CheckResult, fingerprint_of
 from truecast.report.pages import publish_report
 from truecast.runner import cluster, ending, work
 from truecast.runner.progress import Progress
@@ -185,7 +185,7 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
     drift = made.drift()
     headline = next(iter(made.rows(_HEADLINE)), {})  # once published, a user may lock it
     made.keep_forecasts(warehouse.record)
-    _record_checks(run)
+    run.record(run.checks)
     ending.report(warehouse, run.row, quality.alerts_from(run.checks) + _drift_alerts(drift))
     publishing.publish(warehouse, made)
     save_pickle(warehouse.read_at, run.progress.read_at)
@@ -242,15 +242,9 @@ def _megabytes(files: Iterable[Path]) -> float:
 
 
 def _enforce(run: Run, checks: list[CheckResult]) -> None:
-    run.checks = checks
-    _record_checks(run)
+    run.record(checks)
     if stoppers := [result.message for result in checks if result.stops_run]:
         raise InputError(" ".join(stoppers))
-
-
-def _record_checks(run: Run) -> None:
-    run_id = run.row.run_id
-    run.warehouse.record.write("quality_checks", run_id, checks_table(run.checks, run_id))
 
 
 def _drift_alerts(drift: list[Facts]) -> list[Alert]:

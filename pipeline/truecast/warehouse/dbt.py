@@ -14,10 +14,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from truecast.core.database import CONFIG
+from truecast.core.database import CONFIG, build_limits
 from truecast.core.user_cache import cache_folder, writable_cache
 from truecast.tables import DBT_PROJECT
-from truecast.warehouse.limits import build_limits
 from truecast.warehouse.load import unload
 
 

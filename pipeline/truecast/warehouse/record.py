@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -72,6 +72,11 @@ EVERY_RUN = ("runs", "quality_checks", "alerts")  # written however a run ends
 FORECASTS = ("published", "promised")  # written as it publishes
 
 
+def parquet_writer(path: Path, schema: pa.Schema, **options: Any) -> pq.ParquetWriter:
+    repetitive = [column.name for column in schema if not pa.types.is_floating(column.type)]
+    return pq.ParquetWriter(path, schema, use_dictionary=repetitive, **options)
+
+
 @dataclass(frozen=True)
 class Record:
     folder: Path
@@ -80,10 +85,8 @@ class Record:
         return self.folder / table / f"{run_id}.parquet"
 
     def write(self, table: str, run_id: str, rows: pa.Table | pa.RecordBatchReader) -> None:
-        with (
-            replacing(self.path(table, run_id)) as draft,
-            pq.ParquetWriter(draft, rows.schema, use_dictionary=_repetitive(rows.schema)) as writer,
-        ):
+        path = self.path(table, run_id)
+        with replacing(path) as draft, parquet_writer(draft, rows.schema) as writer:
             for batch in rows.to_reader() if isinstance(rows, pa.Table) else rows:
                 writer.write_batch(batch)
 
@@ -145,7 +148,3 @@ class Record:
     @property
     def last_success(self) -> RunRow | None:
         return next((run for run in reversed(self.runs) if run.status == "succeeded"), None)
-
-
-def _repetitive(schema: pa.Schema) -> list[str]:
-    return [column.name for column in schema if not pa.types.is_floating(column.type)]

@@ -7,8 +7,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from truecast.core.database import megabytes_allowed
 from truecast.core.fallbacks import fallback_notes
-from truecast.warehouse.limits import megabytes_allowed
 
 Row = SimpleNamespace
 _BATCH = 250_000

@@ -34,7 +34,7 @@ def find_header(rows: list[list[str]]) -> Header:
     top = _Top(rows)
     if not (candidates := top.candidates()):
         return Header(distinct_names([""] * max(map(len, rows))), 0, len(top.records))
-    row = rows.index(rows[max(candidates, key=top.merit)])  # the first, if the header is repeated
+    row = rows.index(rows[max(candidates, key=top.score)])  # the first, if the header is repeated
     names = _under_groups(rows[row], rows[row - 1] if row else [])
     return Header(distinct_names(names), row + 1, len(top.records))
 
@@ -72,7 +72,7 @@ class _Top:
             if self._naming[row] > self._figures[row] or row - 1 not in self.records
         ]
 
-    def merit(self, row: int) -> tuple[int, ...]:
+    def score(self, row: int) -> tuple[int, ...]:
         cells = [cell for cell in self._rows[row][:_LEFT_COLUMNS] if cell.strip()]
         return (
             self._naming[row],

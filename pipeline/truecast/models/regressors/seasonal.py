@@ -14,13 +14,9 @@ def waves(periods: np.ndarray, cycle: float, harmonics: int) -> np.ndarray:
 
 def seasonal_waves(series: Series, harmonics: int) -> np.ndarray:
     """The waves of each cycle that the history has been through twice."""
-    periods = series.periods
-    columns = [
-        waves(periods, cycle, harmonics)
-        for cycle in series.calendar.cycles
-        if 2 * cycle <= len(series.y)
-    ]
-    return np.hstack([np.empty((len(periods), 0)), *columns])
+    cycles = [cycle for cycle in series.calendar.cycles if 2 * cycle <= len(series.y)]
+    columns = [waves(series.periods, cycle, harmonics) for cycle in cycles]
+    return np.hstack([np.empty((len(series.periods), 0)), *columns])
 
 
 def standardised(x: np.ndarray, seen: int) -> np.ndarray:

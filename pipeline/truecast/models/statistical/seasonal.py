@@ -23,14 +23,12 @@ class Cycles(Method):
         require(series, SHORTEST)
         periods = sorted({round(period) for period in periods_of(series, self.periods)})
         if not periods:
-            result = AutoETS(model="AZN").forecast(
-                series.y, series.horizon, None, None, WIDTHS, True
-            )
+            ets = AutoETS(model="AZN")
+            result = ets.forecast(series.y, series.horizon, level=WIDTHS, fitted=True)
             return Fit(quantiles_of(result), residuals=series.y - result["fitted"])
         fit = self.fit_cycles(series, periods)
-        return replace(
-            fit, estimates=fit.estimates | labelled("period", dict(enumerate(periods, 1)))
-        )
+        named = labelled("period", dict(enumerate(periods, 1)))
+        return replace(fit, estimates=fit.estimates | named)
 
     @abstractmethod
     def fit_cycles(self, series: Series, periods: list[int]) -> Fit: ...

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from truecast.core.wording import counted
+from truecast.core.wording import counted, shortened
 
 Row = dict[str, Any]  # of the `alerts` table
 
@@ -45,5 +45,4 @@ def paragraph(row: Row) -> str:
 
 def _line(text: str, most: int) -> str:
     """Without what could start a line of its own, or steer a terminal."""
-    text = _CONTROLS.sub(" ", text)
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return shortened(_CONTROLS.sub(" ", text), most)

@@ -9,7 +9,6 @@ import pandas as pd
 
 from truecast.core.panel import Panel
 from truecast.core.settings import QualitySettings
-from truecast.ingest.reading import Reading
 from truecast.quality.profiling.alignment import Alignment
 from truecast.quality.profiling.blocks import Columns, blocks, measure
 from truecast.quality.profiling.changes import changes_since, volume_change
@@ -24,15 +23,11 @@ DAY = pd.Timedelta(days=1)
 
 @dataclass(frozen=True)
 class Profile:
-    reading: Reading
+    panel: Panel
     earlier: Panel | None  # what the last published run read
     settings: QualitySettings
     watched_since: datetime | None
     are_sums: bool = False  # each value was added up from rows
-
-    @property
-    def panel(self) -> Panel:
-        return self.reading.panel
 
     @cached_property
     def latest(self) -> int:

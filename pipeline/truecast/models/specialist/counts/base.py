@@ -36,6 +36,6 @@ def draw_counts(means: np.ndarray, dispersion: float, rng: np.random.Generator) 
     return rng.poisson(means)
 
 
-def ceiling_of(y: np.ndarray) -> float:
+def upper_bound(y: np.ndarray) -> float:
     """A bound on simulated means, since a log link can grow without limit."""
     return 10 * y.max()

@@ -9,7 +9,7 @@ from truecast.core.kernels import dot, kernel
 from truecast.models.per_series import Series
 from truecast.models.regressors.seasonal import known_columns, seasonal_waves
 from truecast.models.simulation import PATHS, generator
-from truecast.models.specialist.counts.base import CountModel, Estimates, ceiling_of, draw_counts
+from truecast.models.specialist.counts.base import CountModel, Estimates, draw_counts, upper_bound
 
 DRIFTS = (1e-5, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1)  # variances of the log rate's steps
 DISPERSIONS = (0.0, 0.003, 0.02, 0.1, 0.3, 1.0, 3.0)
@@ -33,7 +33,7 @@ class CountEKF(CountModel):
         noise = np.sqrt(variance[n:, None]) * rng.standard_normal(PATHS)
         # Left alone, a random walk in logs would raise the mean with every step.
         rates = np.exp((centre[n:] - drift * steps / 2)[:, None] + noise)
-        paths = draw_counts(rates.clip(max=ceiling_of(y)), dispersion, rng)
+        paths = draw_counts(rates.clip(max=upper_bound(y)), dispersion, rng)
         estimates = {"rate": np.exp(centre[n]), "drift_variance": drift, "dispersion": dispersion}
         return paths, np.exp(centre[:n]), estimates
 

@@ -7,7 +7,7 @@ from truecast.models.per_series import Series
 from truecast.models.regressors.lags import lag_matrix
 from truecast.models.regressors.seasonal import known_columns, seasonal_waves
 from truecast.models.simulation import generator, simulate
-from truecast.models.specialist.counts.base import CountModel, Estimates, ceiling_of, draw_counts
+from truecast.models.specialist.counts.base import CountModel, Estimates, draw_counts, upper_bound
 
 MEMORY = 12  # periods in the recent mean
 WAVE_SIZE = 0.25  # under the ridge, a smaller column's effect is shrunk harder
@@ -33,7 +33,7 @@ class PoissonAR(CountModel):
 
         def advance(step: int, recent: np.ndarray) -> np.ndarray:
             means = np.exp(offsets[step] + _lagged(recent) @ glm.coef_[:2])
-            return draw_counts(means.clip(max=ceiling_of(y)), dispersion, rng)
+            return draw_counts(means.clip(max=upper_bound(y)), dispersion, rng)
 
         paths = simulate(padded, MEMORY, series.horizon, advance)
         names = ["last_count", "recent_mean", *(f"effect:{name}" for name in series.known)]
