@@ -84,6 +84,9 @@ def test_the_guide_s_own_model_runs(tmp_path, monkeypatch):
     dates = pd.date_range("2020-01-01", periods=24, freq="QS")
     name = "my_models:SeasonalMedian"
     forecast = truecast.forecast(
-        pd.DataFrame({"ds": dates, "y": REAL}), 4, models=[name], model_options={name: {"turns": 5}}
+        pd.DataFrame({"ds": dates, "y": REAL}),
+        4,
+        models=[name],
+        model_options={name: {"seasons": 5}},
     )
     assert forecast.q50.tolist() == pytest.approx(REAL[-12:-8])

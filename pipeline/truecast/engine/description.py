@@ -57,7 +57,8 @@ def _profile(history: History, whole: Panel, published: Forecast, plan: Backtest
 def _series_columns(history: History, whole: Panel, end: int) -> Columns:
     tests = history.stationarity
     keys = pd.DataFrame(whole.keys, index=range(len(whole)), dtype=str)
-    names, cells = (pa.array(x, pa.string()) for x in ([*keys] * len(keys), keys.values.ravel()))
+    names = pa.array([*keys] * len(keys), pa.string())
+    cells = pa.array(keys.to_numpy(object).ravel(), pa.string())
     return {
         "first_ds": whole.starts,
         "last_ds": whole.ends,

@@ -102,8 +102,8 @@ class Forecaster:
         _ = self._training
         saving.save(self, Path(path).expanduser())
 
-    @classmethod
-    def load(cls, path: str | Path) -> "Forecaster":
+    @staticmethod
+    def load(path: str | Path) -> "Forecaster":
         """The file is a pickle, which can run code: load only those that you trust."""
         return saving.load(Path(path).expanduser())
 
@@ -119,7 +119,7 @@ class Forecaster:
         live: Uncalibrated | None = None,
     ) -> Self:
         """At each cutoff, on the data up to it. `live` errors adapt the final intervals."""
-        trainer, self.plan = Trainer(panel, plan.settings), plan
+        trainer = Trainer(panel, plan.settings)
         diagnosed = [name for name in trainer.spec.diagnosed if name not in trainer.spec.members]
 
         def fit(cutoff: int) -> tuple[Ensemble, BaseModels]:
@@ -128,9 +128,11 @@ class Forecaster:
 
         with in_parallel(plan.settings, panel) as each:
             trainer.prefetch([c for c in cutoffs if not cache.has(c, "fit")], each)
-            fits = each(lambda cutoff: cache.get(cutoff, "fit", partial(fit, cutoff)), cutoffs)
-            for cutoff, fitted in zip(cutoffs, fits, strict=True):
-                self.ensembles[cutoff], self.others[cutoff] = fitted
+            fits = [*each(lambda c: cache.get(c, "fit", partial(fit, c)), cutoffs)]
+        self.plan = plan
+        self.ensembles, self.others = (
+            dict(zip(cutoffs, x, strict=True)) for x in zip(*fits, strict=True)
+        )
         return self
 
     def predict_block(self, block: Panel) -> Tables:
