@@ -124,11 +124,14 @@ class Forecaster:
 
         def fit(cutoff: int) -> tuple[Ensemble, BaseModels]:
             others, errors = (diagnosed, live) if cutoff == plan.end else (benchmarks, None)
-            return trainer.ensemble(cutoff, errors), trainer.base_models(others, cutoff)
+            # The ensemble is cached apart: today's final one is tomorrow's backtest.
+            ensemble = cache.get(cutoff, "fit", partial(trainer.ensemble, cutoff, errors))
+            role = "diagnosed" if cutoff == plan.end else "compared"
+            return ensemble, cache.get(cutoff, role, partial(trainer.base_models, others, cutoff))
 
         with in_parallel(plan.settings, panel) as each:
             trainer.prefetch([c for c in cutoffs if not cache.has(c, "fit")], each)
-            fits = [*each(lambda c: cache.get(c, "fit", partial(fit, c)), cutoffs)]
+            fits = list(each(fit, cutoffs))
         self.plan = plan
         self.ensembles, self.others = (
             dict(zip(cutoffs, x, strict=True)) for x in zip(*fits, strict=True)
