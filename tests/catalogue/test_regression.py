@@ -93,3 +93,15 @@ def test_the_periodogram_seldom_sees_a_cycle_in_noise():
     cases = [(n, memory) for n in (40, 150, 600) for memory in (0, 0.6, 1)] * 20
     alarms = [bool(hidden_periods(arma(n, [ar], seed=k))) for k, (n, ar) in enumerate(cases)]
     assert np.mean(alarms) < 0.03
+
+
+def test_a_season_may_grow():
+    y = 500 + (20 + T) * np.sin(2 * np.pi * T / 12)
+    forecast = predict("regression", history_of([y[:N] + noise(N)], MONTHLY), log=False)
+    assert forecast.median[0] == pytest.approx(y[N:], abs=8)
+
+
+def test_a_wandering_series_is_forecast_from_where_it_is():
+    walks = np.array([noise(N + H, seed).cumsum() for seed in range(30)])
+    errors = predict("regression", history_of(list(walks[:, :N]))).median - walks[:, N:]
+    assert np.abs(errors).mean() < 1.25 * np.abs(walks[:, N:] - walks[:, [N - 1]]).mean()

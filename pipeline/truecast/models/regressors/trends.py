@@ -10,6 +10,7 @@ Trend = Literal["none", "linear", "quadratic", "spline", "piecewise"]
 
 MOST_KNOTS, PLACES_TRIED, SHORTEST_PIECE = 5, 100, 6
 LAST_PIECE = 0.15  # the least share of the history behind the slope that is carried forward
+DAMPING = 0.1  # the share of its slope that an inexact trend loses each period
 
 
 def trend_terms(trend: Trend, knots: list[int], length: int, horizon: int) -> pd.DataFrame:
@@ -28,6 +29,17 @@ def trend_terms(trend: Trend, knots: list[int], length: int, horizon: int) -> pd
             basis = _natural_splines(t, [0, *knots, length - 1])
             columns = {f"spline_{k}": column for k, column in enumerate(basis.T) if k}
     return pd.DataFrame(columns, index=range(len(t)))
+
+
+def corrections(trend: np.ndarray, residuals: np.ndarray, season: int) -> np.ndarray:
+    """What to add to a fitted trend's future: the latest residuals' mean, and a damping.
+
+    `trend` begins at the last value. Both fade to nothing as the residuals near white noise.
+    """
+    memory = residuals[1:] @ residuals[:-1] / (residuals @ residuals or 1)
+    doubt = np.clip(4 * (memory - 1 / np.sqrt(len(residuals))), 0, 1)
+    kept = (1 - doubt * DAMPING) ** np.arange(1, len(trend))
+    return doubt * residuals[-max(season // 2, 4) :].mean() + np.cumsum(np.diff(trend) * (kept - 1))
 
 
 def detect_knots(y: np.ndarray, others: np.ndarray) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from truecast.models.per_series import Fit, PerSeries, Series
+from truecast.models.regressors.trends import corrections
 from truecast.models.simulation import GLOBAL_RANDOMNESS, PATHS, quantiles_of
 from truecast.tables import MEDIAN
 
@@ -49,7 +50,11 @@ class Prophet(PerSeries):
         with GLOBAL_RANDOMNESS:
             np.random.seed(0)
             draws = quantiles_of(model.predictive_samples(frame[n:])["yhat"])
-        centre = fitted.yhat.to_numpy()
+        centre, gains = fitted.yhat.to_numpy().copy(), 1 + fitted.multiplicative_terms.to_numpy()
+        misses = (series.y - centre[:n]) / gains[:n].clip(0.1)
+        centre[n:] += gains[n:] * corrections(
+            fitted.trend.to_numpy()[n - 1 :], misses, series.season
+        )
         names = {part: part for part in _COMPONENTS if part in fitted}
         names |= {column: f"effect:{name}" for column, name in regressors.items()}
         return Fit(

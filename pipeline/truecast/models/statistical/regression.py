@@ -11,7 +11,7 @@ from statsmodels.regression.linear_model import OLS, RegressionResults
 from truecast.models.per_series import Fit, Series
 from truecast.models.regressors import terms
 from truecast.models.regressors.periods import Periods, periods_of
-from truecast.models.regressors.trends import Trend, detect_knots, trend_terms
+from truecast.models.regressors.trends import Trend, corrections, detect_knots, trend_terms
 from truecast.models.statistical.base import Method, labelled, require
 from truecast.tables import LEVELS
 
@@ -29,15 +29,16 @@ class Regression(Method):
         knots = self._knots(series, others) if self.trend in ("spline", "piecewise") else []
         trend = trend_terms(self.trend, knots, n, series.horizon).loc[others.index]
         x = pd.concat([others.iloc[:, :1], trend, others.iloc[:, 1:]], axis=1)
-        x = x[terms.estimable(x.loc[: n - 1])]
-        seen = x.loc[: n - 1]
-        ols = OLS(series.y[seen.index], seen).fit(method="qr")
-        prediction = ols.get_prediction(x.loc[n:])
-        errors = np.outer(prediction.se_obs, stdtrit(ols.df_resid, LEVELS))
+        ols = min((_fit(series.y, each) for each in (x, _drifting(x, n))), key=lambda fit: fit.bic)
+        x = _drifting(x, n)[ols.params.index]
+        seen, prediction = x.loc[: n - 1], ols.get_prediction(x.loc[n:])
         shape = seen.columns.intersection(["intercept", *trend])
+        path, centre = x[shape] @ ols.params[shape], prediction.predicted_mean
+        if self.trend == "piecewise" and self.knots is None:
+            centre += corrections(path.loc[n - 1 :].to_numpy(), ols.resid.to_numpy(), series.season)
         return Fit(
-            quantiles=prediction.predicted_mean[:, None] + errors,
-            mean=prediction.predicted_mean,
+            quantiles=centre[:, None] + np.outer(prediction.se_obs, stdtrit(ols.df_resid, LEVELS)),
+            mean=centre,
             residuals=ols.resid.to_numpy(),
             estimates=labelled("coef", ols.params)
             | labelled("std_error", ols.bse)
@@ -45,7 +46,7 @@ class Regression(Method):
             | {"rank": len(seen.columns), "r_squared": ols.rsquared},
             components=labelled("regressor", seen)
             | {
-                "trend": (seen[shape] @ ols.params[shape]).to_numpy(),
+                "trend": path.loc[: n - 1].to_numpy(),
                 "knot": np.where(np.isin(np.arange(n), knots), 1, np.nan),
             },
         )
@@ -82,3 +83,14 @@ class Regression(Method):
                 multipliers |= labelled("interim_multiplier", interim)
                 multipliers[f"total_multiplier:{name}"] = interim.iloc[-1]
         return multipliers
+
+
+def _fit(y: np.ndarray, x: pd.DataFrame) -> RegressionResults:
+    seen = x.loc[: len(y) - 1]
+    return OLS(y[seen.index], seen[terms.estimable(seen)]).fit(method="qr")
+
+
+def _drifting(x: pd.DataFrame, length: int) -> pd.DataFrame:
+    """With each wave times the time too, so that a season may grow until the last value."""
+    waves, ages = x.filter(regex=r"^(sin|cos)\("), (x.index.to_numpy() + 1 - length).clip(max=0)
+    return pd.concat([x, waves.mul(ages / length, axis=0).add_suffix("*t")], axis=1)

@@ -34,6 +34,7 @@ class Neural(Model):
 
     architecture: ClassVar[Any]
     covariates: ClassVar[tuple[str, ...]] = ("static", "past", "known")
+    is_adjusted: ClassVar[bool] = False  # for one that needs many series to learn a season
     shortest_horizon: ClassVar[int] = 1
     batch_series: ClassVar[int] = 500  # forecast at once, which bounds the memory
     inputs: Inputs
@@ -64,7 +65,7 @@ class Neural(Model):
         trained = copy.copy(self)
         trained.arguments = _usual(sample, horizon) | self.design(horizon) | self.options
         lookback = trained.arguments["input_size"]
-        trained.inputs = Inputs.of(sample, lookback, self.covariates)
+        trained.inputs = Inputs.of(sample, lookback, self.covariates, self.is_adjusted)
         # A window is scaled by its own past, so one with little past makes for wild targets.
         fewest = max(min(lookback, np.median(sample.y.lengths)) // 2, 1)
         trained.arguments.setdefault(
@@ -85,7 +86,9 @@ class Neural(Model):
                 self.run(network, self.inputs.dataset(history, rows, network.h)) for rows in batches
             ]
         scores = np.sort(np.concatenate([scores for scores, _ in results]))[:, : history.horizon]
-        means, sds = np.array([(y.mean(), y.std()) for y in history.working]).T[..., None, None]
+        targets = [self.inputs.target(history, row) for row in range(len(history))]
+        means = np.array([y.mean() + pattern for y, pattern in targets])[..., None]
+        sds = np.array([y.std() for y, _ in targets])[:, None, None]
         estimates = pd.concat([pd.DataFrame(each, dtype=float) for _, each in results])
         return QuantileForecast(
             values=from_working(means + sds * scores, history.is_log[:, None, None]),

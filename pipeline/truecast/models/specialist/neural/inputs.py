@@ -10,8 +10,10 @@ from truecast.core.panel import offsets_of
 from truecast.models.per_series import Series
 from truecast.models.regressors.seasonal import standardised, waves
 from truecast.prepare.history import History
+from truecast.prepare.seasonality import seasonal_pattern
 
 MOST_CATEGORIES = 12  # of a static covariate: the commonest each get a flag
+CYCLES = 4  # the latest ones, which show the season as it is now
 SEASON = ("season (cosine)", "season (sine)")
 
 
@@ -44,9 +46,12 @@ class Inputs:
     known: list[str]
     past: list[str]
     static: list[Static]
+    is_adjusted: bool  # for the season
 
     @classmethod
-    def of(cls, sample: History, lookback: int, kinds: tuple[str, ...]) -> "Inputs":
+    def of(
+        cls, sample: History, lookback: int, kinds: tuple[str, ...], is_adjusted: bool
+    ) -> "Inputs":
         panel, seasonal = sample.panel, SEASON if sample.season > 2 else ()
         static = [each for item in panel.static.items() for each in Static.inputs_for(*item)]
         return cls(
@@ -54,7 +59,16 @@ class Inputs:
             [*panel.known, *seasonal] if "known" in kinds else [],
             list(panel.past) if "past" in kinds else [],
             static if "static" in kinds else [],
+            is_adjusted,
         )
+
+    def target(self, history: History, row: int) -> tuple[np.ndarray, np.ndarray]:
+        """What the network sees of a series, and what to add to its forecast."""
+        y, season = history.working[row], history.season if self.is_adjusted else 1
+        recent = y[-CYCLES * season :]
+        phases = np.arange(len(recent) - len(y), len(recent) + history.horizon) % season
+        pattern = seasonal_pattern(recent, season, recent)[0][phases]
+        return y - pattern[: len(y)], pattern[len(y) :]
 
     @property
     def columns(self) -> dict[str, list[str]]:
@@ -85,7 +99,7 @@ class Inputs:
         n, season = len(series.y), waves(series.periods, series.season, 1)
         known = series.known | dict(zip(SEASON, season.T, strict=False))
         columns = [
-            history.working[row],
+            self.target(history, row)[0],
             *(known[name] for name in self.known),
             *(series.past[name] for name in self.past),
         ]

@@ -92,6 +92,7 @@ class MQRNN(Neural):
     """An LSTM encoder, a global decoder that gives each step a context, and a local decoder."""
 
     architecture = models.DilatedRNN
+    is_adjusted = True
 
     def design(self, horizon: int) -> dict[str, Any]:
         return dict(dilations=[[1]], encoder_hidden_size=48, decoder_hidden_size=64)
@@ -99,6 +100,7 @@ class MQRNN(Neural):
 
 class TFT(Neural):
     architecture = models.TFT
+    is_adjusted = True
     batch_series = 64
 
     def design(self, horizon: int) -> dict[str, Any]:
