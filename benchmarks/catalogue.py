@@ -22,7 +22,7 @@ from truecast.core.panel import Panel, Ragged, offsets_of
 from truecast.core.settings import ForecastSettings
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.postprocessing import postprocess
-from truecast.models.catalogue import MODELS
+from truecast.models.catalogue import CALENDAR, MODELS
 from truecast.prepare.history import History, prepare_history
 from truecast.prepare.profile import naive_errors
 from truecast.tables import DECILES, LEVELS, MEDIAN, QUANTILES
@@ -70,7 +70,7 @@ class Trial:
         """The model's own quantiles, its fallbacks, and its CPU seconds a series."""
         scored = self.everyone.take(np.arange(SCORED))
         began = time.process_time()
-        models = BaseModels.fit([name], self.everyone, ForecastSettings(), {})
+        models = BaseModels.fit({name: self.everyone}, ForecastSettings(), {})
         learned = time.process_time()
         forecast = models.predict(name, scored)
         quantiles = postprocess(forecast, scored, name).quantiles
@@ -89,7 +89,7 @@ class Trial:
 
 def measure(name: str, trials: list[Trial]) -> str:
     few = trials[1].everyone.take(np.arange(3))  # so that importing and compiling are not timed
-    BaseModels.fit([name], few, ForecastSettings(), {}).predict(name, few)
+    BaseModels.fit({name: few}, ForecastSettings(), {}).predict(name, few)
     quantiles, fallbacks, seconds = zip(*(trial.forecast(name) for trial in trials), strict=True)
     scores = np.array([trial.score(each) for trial, each in zip(trials, quantiles, strict=True)])
     skill = scores / [trial.score(trial.forecast("seasonal_naive")[0]) for trial in trials]
@@ -114,7 +114,8 @@ def write(measured: dict[str, str]) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(MODELS), metavar="NAME")
+    everyone = [name for name in MODELS if name not in CALENDAR]  # those need finer data
+    parser.add_argument("names", nargs="*", default=everyone, metavar="NAME")
     parser.add_argument("--write", action="store_true")
     arguments, trials = parser.parse_args(), [Trial.of(kind) for kind in KINDS]
     print(HEADER, end="")

@@ -53,7 +53,7 @@ def quantiles_of(name: str, history: History, settings: ForecastSettings) -> tup
             Trainer(history.panel, settings).ensemble(history.panel.ends[0]).predict(history)
         )
         return published.quantiles, sum(len(each.failures) for each in published.members.values())
-    forecast = BaseModels.fit([name], history, settings, {}).predict(name, history)
+    forecast = BaseModels.fit({name: history}, settings, {}).predict(name, history)
     return postprocess(forecast, history, name).quantiles, len(forecast.failures)
 
 

@@ -85,7 +85,7 @@ def test_one_awkward_series_has_finite_ordered_totals(y):
 
 def test_means_add_up_whatever_the_shards(tmp_path):
     rows = list(correlated(3, 0.5, 0.5, 30))
-    rows[5] = rows[5][:20]  # it stopped
+    rows[5] = rows[5][:15]  # it stopped
     asked = dict(horizon=3, origins=1, models=["theta"], total_by=["region"], total_over=["3"])
     one, three = (run_engine(panel_of(rows), tmp_path / str(n), n, **asked)[0] for n in (1, 3))
 

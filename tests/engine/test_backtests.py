@@ -134,7 +134,9 @@ def test_a_slow_member_keeps_to_the_largest_series(tmp_path):
     table, _ = run_engine(
         panel_of(rows), tmp_path, models=["naive", OWN], limits={OWN: "1"}, horizon=1
     )
-    assert table("forecasts").q50.to_numpy() / rows[:, -1] == pytest.approx([1, 1.25, 1])
+    small, largest, middle = table("forecasts").q50.to_numpy() / rows[:, -1]
+    assert [small, middle] == pytest.approx([1, 1])
+    assert 1.001 < largest < 1.25  # its earlier errors earn it less than half of the weight
     assert set(table("backtests").query("model == @OWN").unique_id) == {"s00001"}
 
 

@@ -1,3 +1,6 @@
+from itertools import cycle
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -13,6 +16,7 @@ from tests.engine.support import (
 
 from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
+from truecast.ensemble.blend import Blend
 from truecast.ensemble.network import Examples, Network
 from truecast.prepare.redundancy import drop_redundant
 from truecast.tables import LEVELS, MEDIAN
@@ -139,3 +143,36 @@ def test_what_a_covariate_does_later_changes_no_backtest(kind, models, tmp_path)
 
     change = later * np.random.default_rng(1).normal(size=(30, 54))
     np.testing.assert_array_equal(backtests("same", 0 * change), backtests("changed", change))
+
+
+def test_the_blend_learns_its_weights_from_many_errors_and_not_from_few():
+    def weight_of_the_better(count):
+        random = np.random.default_rng(0)
+        actuals = random.normal(size=count)
+        centres = actuals[:, None] + random.normal(size=(count, 2)) * [2, 1]
+        ones, rows = np.ones(count, int), np.arange(count)
+        past = SimpleNamespace(
+            actuals=actuals,
+            steps=ones,
+            mase_scales=ones,
+            origins=rows,
+            series=ones,
+            is_sparse=ones < 0,
+        )
+        weights = Blend.learn(past, centres[..., None] + norm.ppf(LEVELS), [1, 1]).weights[0]
+        return weights[1] / weights.sum()
+
+    assert weight_of_the_better(3000) == pytest.approx(0.8, abs=0.03)  # by inverse variance
+    assert 0.5 < weight_of_the_better(2) < 0.75
+
+
+def test_the_means_of_young_spiky_series_add_up():
+    random = np.random.default_rng(0)
+    spikes = np.where(random.random((400, 30)) < 0.06, random.lognormal(1.5, 0.7, (400, 30)), 0)
+    y = 1000 * random.lognormal(0, 0.3, (400, 30)) * (1 + spikes)
+    panel = panel_of([row[-length:] for row, length in zip(y, cycle(range(9, 31)), strict=False)])
+    forecasts, actuals = forecasts_at(panel, END - 6, horizon=6)
+    published = forecasts["conformal"]
+    assert published.mean.sum() / actuals.sum() == pytest.approx(1, abs=0.1)
+    assert published.median.sum() / actuals.sum() < 0.85
+    assert (published.mean <= published.quantiles[..., -3]).all()

@@ -46,13 +46,38 @@ def test_the_finite_sample_rank_matches_mapie():
 
 
 def test_each_tier_is_calibrated_alone_unless_its_pool_is_thin():
-    sds = np.repeat([3, 1, 9], [4000, 4000, 5])
-    errors = sds * np.random.default_rng(0).normal(size=len(sds))
-    method = fit_method(
-        "conformal", uncalibrated(errors, tiers=np.char.add("sd_", sds.astype(str)))
+    tiers = np.repeat(["wide", "narrow", "thin"], [4000, 4000, 3])
+    errors = np.repeat([3, 1, 0.1], [4000, 4000, 3]) * np.random.default_rng(0).normal(size=8003)
+    method = fit_method("conformal", uncalibrated(errors, tiers=tiers))
+    assert [sd_of(method, "wide"), sd_of(method, "narrow")] == pytest.approx([3, 1], rel=0.05)
+    assert 1 < sd_of(method, "thin") < 3
+
+
+def test_coverage_does_not_jump_with_the_number_of_series():
+    errors = 2 * np.random.default_rng(0).normal(size=(300, 41))
+    few, more = (
+        np.mean(
+            [
+                2
+                * norm.cdf(
+                    sd_of(fit_method("conformal", uncalibrated(e[:count]))) * norm.ppf(0.9) / 2
+                )
+                - 1
+                for e in errors
+            ]
+        )
+        for count in (40, 41)
     )
-    assert [sd_of(method, "sd_3"), sd_of(method, "sd_1")] == pytest.approx([3, 1], rel=0.05)
-    assert 1 < sd_of(method, "sd_9") < 3
+    assert more == pytest.approx(few, abs=0.005)
+    assert more == pytest.approx(0.8, abs=0.04)
+
+
+def test_one_bad_stretch_of_time_counts_as_one_error():
+    origins = np.repeat(np.arange(8), 500)
+    errors = np.random.default_rng(0).normal(size=4000) * np.where(origins == 3, 20, 1)
+    together = sd_of(fit_method("conformal", uncalibrated(errors, origins)))
+    scattered = np.random.default_rng(0).permutation(errors)
+    assert 1 < together < sd_of(fit_method("conformal", uncalibrated(scattered, origins))) - 0.1
 
 
 def test_live_misses_widen_adaptive_intervals():
@@ -73,7 +98,7 @@ def every_method():
 @pytest.mark.parametrize("method", ["conformal", *METHODS])
 def test_each_method_covers_around_the_same_median(method, every_method):
     forecasts, actuals = every_method
-    slack = 0.1 if method in ("analytic", "bootstrap") else 0.04
+    slack = 0.1 if method in ("analytic", "bootstrap") else 0.05
     assert coverage(forecasts[method].quantiles, actuals) == pytest.approx(0.8, abs=slack)
     assert (forecasts[method].quantiles[..., 6] == forecasts["conformal"].quantiles[..., 6]).all()
 

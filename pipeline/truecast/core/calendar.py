@@ -134,6 +134,16 @@ class Calendar:
         return tuple(length for length in lengths if length >= 2)
 
     @property
+    def is_finer_than_monthly(self) -> bool:
+        return bool(self.cycles) and self.cycles[-1] > 24
+
+    @property
+    def has_weekdays(self) -> bool:
+        """Whether a period lies within one day."""
+        longest = {"minute": MINUTES_A_DAY, "day": 1, "business_day": 1}.get(self.unit, 0)
+        return self.stride <= longest
+
+    @property
     def season(self) -> int:
         """The lag of the seasonal-naive forecast: the shortest cycle, or 1 without any."""
         return round(self.cycles[0]) if self.cycles else 1

@@ -105,6 +105,7 @@ class Panel:
     past: dict[str, Ragged] = field(default_factory=dict)  # as long as the series
     known: dict[str, Ragged] = field(default_factory=dict)  # at least as long: into the future
     useful_from: dict[str, int] = field(default_factory=dict)  # the period, by covariate
+    holidays: dict[str, list[int]] = field(default_factory=dict)  # by name, days since 1970
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -151,6 +152,13 @@ class Panel:
 
         static, past, known = useful(self.static), useful(self.past), useful(self.known)
         return replace(self, static=static, past=past, known=known)
+
+    def extended(self, counts: np.ndarray, values: np.ndarray | float) -> Self:
+        """Each series with so many more periods, which hold these values."""
+        lengths = self.y.lengths + counts
+        y, past = self.y.padded(lengths), {k: x.padded(lengths) for k, x in self.past.items()}
+        y.values[ranges(y.offsets[1:] - counts, counts)] = values
+        return replace(self, y=y, past=past)
 
     def take(self, rows: np.ndarray) -> Self:
         return self.between(rows, self.starts[rows], self.ends[rows])

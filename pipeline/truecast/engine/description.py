@@ -13,9 +13,11 @@ from truecast.prepare import profile
 from truecast.prepare.history import History, prepare_history
 
 
-def describe(history: History, whole: Panel, published: Forecast, plan: BacktestPlan) -> Tables:
-    columns = _profile(history, whole, published, plan)
-    columns |= _series_columns(history, whole, plan.end)
+def describe(
+    history: History, whole: Panel, published: Forecast, plan: BacktestPlan, has_stopped: np.ndarray
+) -> Tables:
+    columns = _profile(history, whole, published, plan) | _series_columns(history, whole)
+    columns["status"] = np.where(has_stopped, "stopped", "active")
     yield "series", to_table("series", columns, plan.calendar)
     if len(history.y.values) < len(whole.y.values):
         unbounded = plan.settings.model_copy(update={"window": int(whole.y.lengths.max())})
@@ -54,7 +56,7 @@ def _profile(history: History, whole: Panel, published: Forecast, plan: Backtest
     }
 
 
-def _series_columns(history: History, whole: Panel, end: int) -> Columns:
+def _series_columns(history: History, whole: Panel) -> Columns:
     tests = history.stationarity
     keys = pd.DataFrame(whole.keys, index=range(len(whole)), dtype=str)
     names = pa.array([*keys] * len(keys), pa.string())
@@ -72,7 +74,6 @@ def _series_columns(history: History, whole: Panel, end: int) -> Columns:
         "verdict": tests.verdicts,
         "differences": tests.differences.astype(int),
         "seasonal_differences": tests.seasonal_differences.astype(int),
-        "status": np.where(whole.ends < end, "stopped", "active"),
         "keys": pa.MapArray.from_arrays(np.arange(len(keys) + 1) * keys.shape[1], names, cells),
     }
 

@@ -25,8 +25,7 @@ def details(
 ) -> Tables:
     """Of the members that the user named, and of the diagnosed models, which may be `others`."""
     spec = ensemble.spec
-    # They are of the series as given, not of a view with its covariates netted out.
-    made = {} if spec.nets_covariates(history) else published.members
+    made = {} if spec.auxiliary else published.members  # the default ones see another view
     named = [name for name in settings.models if name in spec.members]
     for name in dict.fromkeys([*named, *spec.diagnosed]):
         predict = partial((ensemble.members if name in spec.members else others).predict, name)

@@ -48,6 +48,7 @@ def fingerprint(
         [hashlib.sha256(path.read_bytes()).hexdigest() for path in (*compared, *own_models)],
         list(live),
         panel.calendar,
+        settings.model_dump(include={"holidays"}),  # their names, which no covariate holds
         settings.model_dump_json(exclude=ignored),
         _digest(panel, panel.y, cutoff),
         {name: _digest(panel, x, cutoff) for name, x in panel.past.items()},

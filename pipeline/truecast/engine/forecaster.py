@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 
 from truecast.charts.picture import Picture
-from truecast.core.columns import Tables, to_table
+from truecast.core.columns import Tables
 from truecast.core.errors import InputError
 from truecast.core.fallbacks import fallback_notes
 from truecast.core.panel import Panel
@@ -24,14 +24,14 @@ from truecast.engine.cache import NO_CACHE, Cache
 from truecast.engine.description import describe, describe_origin
 from truecast.engine.details import details
 from truecast.engine.frames import FrameSettings, TrainingFrame
+from truecast.engine.late import later_forecasts, periods_late
 from truecast.engine.parallel import blocks_of, in_parallel, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
 from truecast.engine.plotting import picture_of, row_of
-from truecast.engine.rows import backtest_tables, fallback_table, forecast_columns
+from truecast.engine.rows import backtest_tables, fallback_table, forecast_table
 from truecast.engine.trainer import Trainer
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.model import Ensemble
-from truecast.ensemble.spec import EnsembleSpec
 from truecast.intervals import Uncalibrated
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History, prepare_history
@@ -70,7 +70,8 @@ class Forecaster:
         """The rows of `forecasts`: for the fitted data, for newer data, or for another plan."""
         panel = self._panel_of(frame)
         # The other tables describe the series, and take time.
-        tables = list(self._by_block(lambda block: islice(self.predict_block(block), 2), panel))
+        end = panel.common_end
+        tables = [*self._by_block(lambda block: islice(self.predict_block(block, end), 2), panel)]
         _warn(fallback_notes(_gather(tables, "fallbacks"), len(panel)))
         return _gather(tables, "forecasts").to_pandas()
 
@@ -78,16 +79,16 @@ class Forecaster:
         """The rows of `backtests`, for this model and for any that `compare` names."""
         given = self.settings.model_dump(exclude_unset=True)
         settings = FrameSettings.of(given if origins is None else given | {"origins": origins})
-        plan, spec = BacktestPlan.of(self._training.panel, settings), EnsembleSpec.of(settings)
+        plan = BacktestPlan.of(self._training.panel, settings)
         if not plan.cutoffs:
             raise InputError("The history is too short for a backtest.")
         panel = plan.for_models(self._training.panel)
-        named = [name for name in spec.benchmarks if name in settings.compare]
+        named = [name for name in plan.spec.benchmarks if name in settings.compare]
         past = Forecaster().fit_panel(panel, plan, plan.cutoffs, named)
         tables = list(past._by_block(past.backtest_block, panel))
         tables += backtest_benchmarks(past.others, panel, plan) if named else []
         rows = _gather(tables, "backtests").to_pandas()
-        rows = rows[rows.model.isin([spec.published, *settings.compare])]
+        rows = rows[rows.model.isin([plan.spec.published, *settings.compare])]
         return rows.sort_values(_BACKTEST_ORDER, ignore_index=True)
 
     def plot(self, unique_id: Any = None, frame: Any = None) -> Picture:
@@ -95,7 +96,8 @@ class Forecaster:
         panel = self._panel_of(frame)
         row = row_of(panel, unique_id)
         neighbours = np.arange(max(row - 1, 0), min(row + 2, len(panel)))  # one may be its partner
-        return picture_of(panel.ids[row], dict(self.predict_block(panel.take(neighbours))))
+        tables = self.predict_block(panel.take(neighbours), panel.common_end)
+        return picture_of(panel.ids[row], dict(tables))
 
     def save(self, path: str | Path) -> None:
         """To one file, with the frame that it was fitted on."""
@@ -138,16 +140,19 @@ class Forecaster:
         )
         return self
 
-    def predict_block(self, block: Panel) -> Tables:
-        """Each series' forecast from its own last value, and then its description."""
+    def predict_block(self, block: Panel, end: int) -> Tables:
+        """Each series' forecast from its own last value, and then its description.
+
+        All but those that have stopped reach a horizon past the whole panel's `end`.
+        """
         plan, ensemble = self.plan, self.ensembles[self.plan.end]
         history = prepare_history(block, np.arange(len(block)), None, plan.settings)
         published, *_ = ensemble.predict(history)
-        columns = forecast_columns(published, history, plan.settings.tolerance)
-        columns["is_verified"] = columns["step"] <= plan.verified_steps
-        yield "forecasts", to_table("forecasts", columns, plan.calendar)
+        late = periods_late(block, end, plan.settings)
+        later = later_forecasts(block, late, published, ensemble, plan.settings)
+        yield "forecasts", forecast_table(published, history, later, end, plan)
         yield "fallbacks", fallback_table(published.members, history)
-        yield from describe(history, block, published, plan)
+        yield from describe(history, block, published, plan, block.ends + late < end)
         yield from details(history, published, ensemble, self.others[plan.end], plan.settings)
 
     def backtest_block(self, block: Panel, cache: Cache = NO_CACHE) -> Tables:

@@ -47,7 +47,7 @@ def in_parallel(
     Fast models release the GIL, so they share threads. Slow ones mostly hold it, so their work
     comes one piece at a time and spreads its series over processes.
     """
-    if slow := EnsembleSpec.of(settings).slow:
+    if slow := EnsembleSpec.of(settings, panel.calendar).slow:
         with workers_for(slow, panel):
             yield map
     else:

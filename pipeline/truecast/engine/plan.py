@@ -11,7 +11,7 @@ from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.engine import cutoffs
 from truecast.engine.sampling import COMPARED, sample_rows
-from truecast.ensemble.spec import ENSEMBLE
+from truecast.ensemble.spec import ENSEMBLE, EnsembleSpec
 from truecast.models import registry
 from truecast.models.catalogue import PAIRED
 from truecast.prepare import events, pairs
@@ -63,6 +63,10 @@ class BacktestPlan:
             notes=notes,
         )
 
+    @property
+    def spec(self) -> EnsembleSpec:
+        return EnsembleSpec.of(self.settings, self.calendar)
+
     def is_sampled(self, history: History) -> np.ndarray:
         return np.isin(history.panel.hashes, self.sampled[history.panel.ends[0]])
 
@@ -97,6 +101,8 @@ def _check(panel: Panel, settings: ForecastSettings, named: set[str], horizon: i
             raise InputError(
                 f"{name} is fast and runs on every series; only slow models take limits."
             )
+    if settings.floor is not None and settings.cap is not None and settings.floor >= settings.cap:
+        raise InputError(f"The floor, {settings.floor:g}, must be below the cap, {settings.cap:g}.")
     if sorted(set(settings.tier_bounds)) != settings.tier_bounds:
         raise InputError("The tier bounds must rise from each to the next.")
     for name, text in settings.event_effects.items():

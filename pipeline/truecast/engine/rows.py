@@ -1,10 +1,13 @@
 """Forecasts as the rows of the warehouse's tables."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 
 from truecast.core.columns import Columns, Tables, from_rows, to_table
 from truecast.core.distribution import confidence
+from truecast.engine.plan import BacktestPlan
 from truecast.ensemble.base_models import OUTSIDE_LIMIT
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
@@ -29,6 +32,30 @@ def forecast_columns(forecast: Forecast, history: History, tolerance: float) -> 
         **dict(zip(QUANTILES, quantiles.T, strict=True)),
         "confidence": confidence(quantiles, history.is_count[rows], tolerance),
     }
+
+
+def forecast_table(
+    first: Forecast,
+    history: History,
+    later: Iterable[tuple[np.ndarray, int, History, Forecast]],
+    end: int,
+    plan: BacktestPlan,
+) -> pa.Table:
+    """By series and step. The `later` horizons of late series are cut to end with the others'."""
+    tables, places = [], []
+    for rows, skipped, own, forecast in [(first.rows, 0, history, first), *later]:
+        columns = forecast_columns(forecast, own, plan.settings.tolerance)
+        columns["cutoff"], columns["step"] = columns["cutoff"] - skipped, columns["step"] + skipped
+        columns["is_verified"] = columns["step"] <= plan.verified_steps
+        if skipped:
+            columns["tier"] = history.tiers[rows].repeat(plan.horizon)
+        tables.append(to_table("forecasts", columns, plan.calendar))
+        is_wanted = (columns["ds"] <= end + plan.horizon) | (not skipped)
+        places.append(np.where(is_wanted, rows.repeat(plan.horizon), -1))
+    if len(tables) == 1:
+        return tables[0]
+    order = np.argsort(series := np.concatenate(places), kind="stable")
+    return pa.concat_tables(tables).take(order[series[order] >= 0])
 
 
 def backtest_tables(

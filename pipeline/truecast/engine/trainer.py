@@ -8,13 +8,17 @@ import numpy as np
 
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
+from truecast.engine.hindcasts import learn_calendar_models, with_hindcasts
 from truecast.engine.sampling import Size, limits, sample_rows, truncated_ages
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.model import Ensemble
 from truecast.ensemble.spec import EnsembleSpec
 from truecast.ensemble.stacking import StackingRows
+from truecast.ensemble.view import View
 from truecast.intervals import Uncalibrated
-from truecast.prepare.history import horizon_of, prepare_history
+from truecast.models.base import Model
+from truecast.models.registry import entry, is_fast, load
+from truecast.prepare.history import History, horizon_of, prepare_history, window_of
 
 BASE_MODEL_SAMPLE = Size(series=4000, points=600_000, forecasts=200_000)
 # Small samples at many origins generalise better than large ones at a few, whose series all lived
@@ -22,17 +26,19 @@ BASE_MODEL_SAMPLE = Size(series=4000, points=600_000, forecasts=200_000)
 ORIGIN_SAMPLE = Size(series=1000, points=100_000, forecasts=7000)
 SLOW_SAMPLE = Size(series=300, points=50_000, forecasts=7000)
 MOST_ROWS_AN_ORIGIN = 3600
-MOST_ORIGINS, SLOW_ORIGINS = 96, 3
+MOST_ORIGINS = 96
+SLOW_ORIGINS, SLOW_COST = (3, 12), 1200  # the fewest and the most; what all of them may cost
 
 
 class Trainer:
     """Fits the ensemble at any cutoff. Cutoffs share the out-of-sample rows of earlier origins."""
 
     def __init__(self, panel: Panel, settings: ForecastSettings) -> None:
-        self.panel, self.settings, self.spec = panel, settings, EnsembleSpec.of(settings)
+        self.panel, self.settings = panel, settings
+        self.spec = EnsembleSpec.of(settings, panel.calendar)
         self.horizon = horizon_of(panel.calendar, settings)
         self.rows_at = cache(self._rows_at)
-        self.is_observed = cache(lambda period: len(panel.observed_at(period)) > 0)
+        self.observed = cache(lambda period: len(panel.observed_at(period)))
 
     def prefetch(self, cutoffs: Iterable[int], each: Callable) -> None:
         """Make the training sets of these cutoffs ahead of need, through a parallel `map`."""
@@ -40,30 +46,58 @@ class Trainer:
         list(each(lambda pair: self.rows_at(*pair, False), wanted))
 
     def ensemble(self, cutoff: int, live: Uncalibrated | None = None) -> Ensemble:
-        members = self.base_models(self.spec.members, cutoff, as_members=True)
+        view = View.of(self._sample(cutoff, self.spec.members), self.spec)
+        members = self._members(self.spec.members, view, cutoff)
         training = self._training_set(cutoff, slow=False)
-        calibration = self._training_set(cutoff, slow=True) if self.spec.slow else training
-        return Ensemble.fit(self.settings, members, training, calibration, live)
+        earlier = [training, *([self._training_set(cutoff, slow=True)] if self.spec.slow else [])]
+        dated = learn_calendar_models(self.panel, cutoff, self.settings, self.spec)
+        earlier = with_hindcasts(earlier, dated, self.panel, cutoff, self.settings)
+        return Ensemble.fit(self.spec, members, dated, training, earlier, live)
 
-    def base_models(
-        self, names: Sequence[str], cutoff: int, as_members: bool = False
-    ) -> BaseModels:
+    def base_models(self, names: Sequence[str], cutoff: int) -> BaseModels:
         if not names:
             return BaseModels({}, {})
-        rows = sample_rows(self.panel, cutoff, self.settings, BASE_MODEL_SAMPLE, cutoff)
-        sample = prepare_history(self.panel, rows, cutoff, self.settings)
-        sample = self.spec.view(sample) if as_members else sample
-        within = limits(self.panel, cutoff, self.settings)
-        return BaseModels.fit(names, sample, self.settings, within)
+        sample, within = self._sample(cutoff, names), limits(self.panel, cutoff, self.settings)
+        return BaseModels.fit(dict.fromkeys(names, sample), self.settings, within)
 
     def origins(self, cutoff: int, slow: bool = False) -> list[int]:
-        """Newest first. A long horizon skips periods."""
-        stride, count = self.panel.calendar.coprime(self.horizon // 12), MOST_ORIGINS
+        """Newest first, on a grid. A long horizon skips periods."""
+        calendar, periods = self.panel.calendar, [cutoff]
+        stride = calendar.coprime(self.horizon // 12)
+        grids = [(stride, MOST_ORIGINS)] if self.spec.fast else []
         if slow:
-            stride, count = max(self.horizon // 2, 1), SLOW_ORIGINS
-        newest = (cutoff - 1) // stride * stride
-        periods = range(newest, newest - count * stride, -stride) if slow or self.spec.fast else ()
-        return list(filter(self.is_observed, periods))
+            grids = [(max(self.horizon // 2, 1), self._slow_origins(cutoff))]
+        elif (
+            self.spec.calendar and calendar.is_finer_than_monthly
+        ):  # the older ones lie further apart, to meet more of the year
+            grids = [(each, MOST_ORIGINS // 2) for each in (stride, calendar.coprime(3 * stride))]
+        for stride, count in grids:
+            newest = (periods[-1] - 1) // stride * stride
+            periods += range(newest, newest - count * stride, -stride)
+        return list(filter(self.observed, periods[1:]))
+
+    def _slow_origins(self, cutoff: int) -> int:
+        """A few series can afford more, unless a member must be trained anew at each."""
+        if any(load(name).learn is not Model.learn for name in self.spec.slow):
+            return SLOW_ORIGINS[0]
+        cost = self.observed(cutoff) * sum(entry(name).cost or 0 for name in self.spec.slow)
+        return int(np.clip(SLOW_COST / max(cost, 1), *SLOW_ORIGINS))
+
+    def _sample(self, cutoff: int, names: Sequence[str]) -> History:
+        rows = sample_rows(self.panel, cutoff, self.settings, BASE_MODEL_SAMPLE, cutoff)
+        return prepare_history(self.panel, rows, cutoff, self._settings(names))
+
+    def _settings(self, names: Sequence[str]) -> ForecastSettings:
+        """The fast members read nothing before their window, so that need not be prepared."""
+        window = window_of(self.panel.calendar, self.settings)
+        return self.settings.model_copy(
+            update={"window": window} if all(map(is_fast, names)) else {}
+        )
+
+    def _members(self, names: Sequence[str], view: View, origin: int) -> BaseModels:
+        samples = {name: view.shown_to(name) for name in names}
+        within = {} if all(map(is_fast, names)) else limits(self.panel, origin, self.settings)
+        return BaseModels.fit(samples, self.settings, within)
 
     def _training_set(self, cutoff: int, slow: bool) -> StackingRows:
         # With no earlier origin, the cutoff's own forecasts give the columns and no known row.
@@ -85,11 +119,12 @@ class Trainer:
         size = SLOW_SAMPLE if slow else ORIGIN_SAMPLE
         rows = sample_rows(self.panel, origin, self.settings, size, origin)
         ages = truncated_ages(self.panel, rows, origin, self.settings)
-        history = self.spec.view(prepare_history(panel, rows, origin, self.settings, ages))
-        members = self.spec.members if slow else self.spec.fast
-        within = limits(self.panel, origin, self.settings) if slow else {}
-        forecasts = BaseModels.fit(members, history, self.settings, within).predict_all(history)
+        names = self.spec.members if slow else self.spec.fast
+        history = prepare_history(panel, rows, origin, self._settings(names), ages)
+        view = View.of(history, self.spec)
+        members = self._members(names, view, origin)
         actuals = history.effect.remove(self.panel.after(rows, origin, self.horizon)).ravel()
-        stacked = replace(StackingRows.of(history, forecasts, self.spec), actuals=actuals)
+        stacked = StackingRows.of(view, view.forecasts(members), self.spec)
+        stacked = replace(stacked, actuals=actuals)
         kept = np.random.default_rng(origin % 2**32).permutation(len(stacked))[:MOST_ROWS_AN_ORIGIN]
         return stacked.take(np.sort(kept[np.isfinite(actuals[kept])]))

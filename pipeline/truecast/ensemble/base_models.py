@@ -1,6 +1,5 @@
 """Models fitted at one origin. A series that one fails on gets the fallback's forecast."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -25,21 +24,15 @@ class BaseModels:
 
     @classmethod
     def fit(
-        cls,
-        names: Iterable[str],
-        sample: History,
-        settings: ForecastSettings,
-        limits: dict[str, np.ndarray],
+        cls, samples: dict[str, History], settings: ForecastSettings, limits: dict[str, np.ndarray]
     ) -> "BaseModels":
-        return cls({name: _fit(name, sample, settings) for name in names}, limits)
+        """Each model that `samples` names, on its sample."""
+        return cls({name: _fit(name, each, settings) for name, each in samples.items()}, limits)
 
     def covers(self, name: str, history: History) -> np.ndarray:
         if name not in self.limits:
             return np.ones(len(history), bool)
         return np.isin(history.panel.hashes, self.limits[name])
-
-    def predict_all(self, history: History) -> dict[str, Forecast]:
-        return {name: self.predict(name, history) for name in self.models}
 
     def predict(self, name: str, history: History) -> Forecast:
         model, covered = self.models[name], self.covers(name, history)

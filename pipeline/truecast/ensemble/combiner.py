@@ -1,6 +1,6 @@
-"""The pooled combiner: networks trained on past origins, each with a fold of the series left out.
+"""The pooled combiner: networks trained on past origins, each with some blocks of time left out.
 
-Their average forecasts the future. Each alone forecasts its own fold's past, which gives errors
+Their average forecasts the future. Each alone forecasts its own blocks, which gives errors
 that it did not train on.
 """
 
@@ -14,10 +14,12 @@ from truecast.ensemble.network import BATCH, Examples, Network
 from truecast.ensemble.stacking import StackingRows
 
 FOLDS = 4
-FEWEST_SERIES, FEWEST_ROWS = 12, 2000
+
+FEWEST_SERIES, FEWEST_ROWS = 2, 2000
+BLOCK = 2  # horizons
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 3, 150, 700
 FURTHEST = 4  # standard deviations
-PRIOR_SERIES = 10  # the networks' weight is series / (series + this); the rest is the fixed one's
+PRIOR_SERIES = 10  # with so many, the networks are expected to be as good as the fixed combination
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,18 @@ class Scaler:
 
 @dataclass(frozen=True)
 class Combiner:
-    """Without networks, it is the fixed combination."""
-
     networks: list[Network] = field(default_factory=list)
     scaler: Scaler | None = None
-    weight: float = 0.0
+    odds: float = 0.0  # its prior weight, beside the fixed combination's
+    block: int = 1
 
     @classmethod
     def learn(cls, past: StackingRows) -> "Combiner":
         rows = np.flatnonzero(past.scales > 0)  # a constant series has no errors to learn from
-        series, folds = np.unique(past.series[rows]), _folds(past)[rows]
+        goals = past.origins + past.steps
+        span = np.ptp(goals) + 1 if len(goals) else 0
+        block = max(min(BLOCK * past.steps.max(initial=1), span // FOLDS), 1)
+        series, folds = np.unique(past.series[rows]), _folds(past, block)[rows]
         if len(series) < FEWEST_SERIES or len(rows) < FEWEST_ROWS or np.ptp(folds) == 0:
             return cls()
         scaler = Scaler.of(past.features[rows[:: len(rows) // 20_000 + 1]].astype(float))
@@ -64,23 +68,21 @@ class Combiner:
 
         with ThreadPoolExecutor(cpu_count()) as threads:
             networks = list(threads.map(train, range(FOLDS)))
-        return cls(networks, scaler, len(series) / (len(series) + PRIOR_SERIES))
+        return cls(networks, scaler, len(series) / PRIOR_SERIES, block)
 
     def predict(self, stacked: StackingRows, held_out: bool = False) -> np.ndarray:
-        if self.scaler is None:
-            return stacked.quantiles
+        assert self.scaler is not None, "it has not learned"
         features = self.scaler(stacked.features)
         outputs = np.zeros(stacked.quantiles.shape, np.float32)
         for fold, network in enumerate(self.networks):
-            rows = _folds(stacked) == fold if held_out else slice(None)
+            rows = _folds(stacked, self.block) == fold if held_out else slice(None)
             outputs[rows] += network.predict(features[rows]) / (1 if held_out else FOLDS)
-        learned = stacked.scaling.restore(np.sinh(outputs.clip(-6, 6)))
-        fixed = np.maximum(stacked.quantiles, stacked.floors[:, None])
-        return fixed + self.weight * (learned - fixed)
+        return stacked.scaling.restore(np.sinh(outputs.clip(-6, 6)))
 
 
-def _folds(stacked: StackingRows) -> np.ndarray:
-    return (stacked.series >> np.uint64(24)) % np.uint64(FOLDS)
+def _folds(stacked: StackingRows, block: int) -> np.ndarray:
+    """By time, and alike for all series, as they share their shocks."""
+    return (stacked.origins + stacked.steps) // block % FOLDS
 
 
 def _examples(past: StackingRows, features: np.ndarray) -> Examples:
@@ -89,7 +91,8 @@ def _examples(past: StackingRows, features: np.ndarray) -> Examples:
     sizes = past.scales * np.where(past.is_log, past.medians, 1)
     weights = _relative(sizes / past.mase_scales, 5) ** 0.5 * _relative(sizes, 20) ** 0.15
     floors = np.where(past.is_log, -np.inf, scaling.standardise(past.floors))
-    goals = [np.arcsinh(scaling.standardise(past.actuals)), np.arcsinh(floors), weights]
+    actuals = (past.actuals - past.lifts) / past.gains
+    goals = [np.arcsinh(scaling.standardise(actuals)), np.arcsinh(floors), weights]
     return Examples(features, np.column_stack(goals).astype(np.float32))
 
 

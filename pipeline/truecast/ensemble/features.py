@@ -14,7 +14,7 @@ SPREADS_SHOWN = 5  # of the first members
 
 
 def describe(history: History, scaling: LocationScale, forecasts: list[Forecast]) -> np.ndarray:
-    """A float32 row for each series and step, with long tails tamed and the unknown at zero."""
+    """Float32 features by series and step, with long tails tamed and the unknown at zero."""
     with np.errstate(all="ignore"):
         columns = [
             *map(scaling.standardise, _reference_values(history, forecasts)),
@@ -28,7 +28,7 @@ def describe(history: History, scaling: LocationScale, forecasts: list[Forecast]
             feature[:] = column
     features[~np.isfinite(features)] = 0
     np.arcsinh(features[:-1], out=features[:-1])  # a change of units only shifts the last
-    return features.reshape(len(columns), -1).T
+    return np.moveaxis(features, 0, -1)
 
 
 def _reference_values(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarray]:

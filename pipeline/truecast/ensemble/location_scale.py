@@ -31,7 +31,7 @@ class LocationScale:
         decayed = history.lowest[:, None] * np.maximum(0.4 * 0.8**steps, 1e-3)
         lowest = np.where(is_log, decayed, history.floor[:, None])
         medians = np.maximum([forecast.median for forecast in core], lowest)
-        level = trimmed_mean(medians)
+        level = trimmed_mean(medians) * (history.idle_periods == 0)[:, None]
         spread = trimmed_mean(np.array([forecast.spread for forecast in core]))
         spread = np.hypot(spread, np.abs(medians - level).mean(axis=0))
         # A last point that was smoothed out as an outlier may yet be a new level.

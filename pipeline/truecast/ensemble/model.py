@@ -1,92 +1,126 @@
 """The published model at one cutoff: base models, their combination and its calibration."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from truecast.core.distribution import mean_of
-from truecast.core.settings import ForecastSettings
 from truecast.ensemble.base_models import BaseModels
+from truecast.ensemble.blend import Blend
 from truecast.ensemble.combiner import Combiner
+from truecast.ensemble.mean import MeanCalibration
 from truecast.ensemble.postprocessing import postprocess
 from truecast.ensemble.selection import Choice, apply_choices, choose
 from truecast.ensemble.spec import ENSEMBLE, EnsembleSpec
 from truecast.ensemble.stacking import StackingRows
+from truecast.ensemble.view import View
 from truecast.ensemble.volatility import VolatilityScaling
 from truecast.intervals import IntervalMethod, Uncalibrated, fit_method
+from truecast.models.calendar.base import CalendarModel
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.history import History
+from truecast.tables import DECILES
 
-MOST_FAST_VOTES = 2  # the fast members together count as this many slow ones at most
+# The prior weights.
+CALENDAR_VOTES = 2  # of each calendar model, beside the fast members together
+MOST_FAST_VOTES = 2  # of all those, beside each slow member
+SLOW_VOTES = {"chronos": MOST_FAST_VOTES}  # it is about as accurate, and errs differently
 
 
 @dataclass(frozen=True)
 class Ensemble:
     spec: EnsembleSpec
     members: BaseModels
+    calendar_models: dict[str, CalendarModel]
     combiner: Combiner
-    choices: dict[str, Choice] = field(default_factory=dict)
-    volatility: VolatilityScaling | None = None
-    methods: dict[str, IntervalMethod] = field(default_factory=dict)
+    blend: Blend  # of the fixed combination, the combiner and the calendar models
+    slow_blend: Blend  # of that and the slow members
+    choices: dict[str, Choice]
+    volatility: VolatilityScaling | None
+    means: MeanCalibration
+    methods: dict[str, IntervalMethod]
 
     @classmethod
     def fit(
         cls,
-        settings: ForecastSettings,
+        spec: EnsembleSpec,
         members: BaseModels,
+        calendar_models: dict[str, CalendarModel],
         training: StackingRows,
-        calibration: StackingRows,
+        earlier: list[StackingRows],
         live: Uncalibrated | None,
     ) -> "Ensemble":
-        """From the members' forecasts at earlier origins, and the `live` ones as published."""
-        spec = EnsembleSpec.of(settings)
+        """From the members' forecasts at earlier origins, and the `live` ones as published.
+
+        The combiner learns from `training`. The first of `earlier` also has the calendar models'
+        forecasts, and the last those of the slow members too.
+        """
         combiner = Combiner.learn(training) if len(spec.fast) > 1 else Combiner()
-        past = cls(spec, members, combiner)._combine(calibration, held_out=True)
+        priors = [1.0, combiner.odds] if combiner.networks else [1.0]
+        priors += [CALENDAR_VOTES * sum(priors) * m.prior_weight for m in calendar_models.values()]
+        candidates = [_candidates(rows, combiner, held_out=True) for rows in earlier]
+        blend, past = Blend.learn(earlier[0], candidates[0], priors), earlier[-1]
+        blended = _with_slow(past, blend(past, candidates[-1]))
+        votes = min(len(spec.core), MOST_FAST_VOTES) or 1e-6
+        slow_blend = Blend.learn(past, blended, [votes, *(SLOW_VOTES.get(n, 1) for n in spec.slow)])
+        past = replace(past, quantiles=slow_blend(past, blended))
         choices = choose(past, spec.fast) if spec.published == ENSEMBLE and spec.fast else {}
         past = apply_choices(past, choices, spec.fast)
         volatility = VolatilityScaling.of(past) if combiner.networks else None
         past = volatility.scale(past) if volatility else past
         methods = {name: fit_method(name, past, live) for name in spec.interval_methods}
-        return cls(spec, members, combiner, choices, volatility, methods)
+        parts = combiner, blend, slow_blend, choices, volatility, MeanCalibration.of(past), methods
+        return cls(spec, members, calendar_models, *parts)
 
     def predict(self, history: History) -> list[Forecast]:
-        """The published forecast, then that by each other interval method, then those of the slow
-        members, which the leaderboard should not have to fit again."""
-        spec, view = self.spec, self.spec.view(history)
-        members = self.members.predict_all(view)
-        combined = self._combine(StackingRows.of(view, members, spec))
+        """The published forecast, then that by each other interval method, then those of the
+        costly members, which the leaderboard should not have to fit again."""
+        spec, view = self.spec, View.of(history, self.spec)
+        members = view.forecasts(self.members)
+        dated = {name: model.predict(view.local) for name, model in self.calendar_models.items()}
+        rows = StackingRows.of(view, members | dated, spec)
+        combined = self._combine(rows)
         sources = [members[name] for name in (*spec.core, *spec.slow)]
         forecasts = []
         for name, method in self.methods.items():
-            quantiles = method.quantiles(combined, sources).reshape(*view.shape, -1)
+            quantiles = method.quantiles(combined, sources).reshape(*history.shape, -1)
             if spec.published == ENSEMBLE:
-                mean = _blended_mean(view, quantiles, members)
+                mean = self._mean(combined, quantiles, view.net, members)
             else:  # a model of counts keeps to whole numbers, however large
                 is_whole = (sources[0].quantiles % 1 == 0).all(axis=(1, 2), keepdims=True)
                 mean, quantiles = sources[0].mean, np.where(is_whole, quantiles.round(), quantiles)
             forecast = QuantileForecast(values=quantiles, means=mean, members=members)
-            forecasts.append(postprocess(forecast, view, spec.published, name))
-        return forecasts + [
-            postprocess(members[name], view, name).where(self.members.covers(name, view))
-            for name in spec.slow
-            if name in spec.compared
-        ]
+            forecasts.append(postprocess(forecast, history, spec.published, name))
+        for name in filter(spec.compared.__contains__, [*dated, *spec.slow]):
+            own = (members | dated)[name]
+            values, means = (view.by_row(x).reshape(x.shape) for x in (own.quantiles, own.mean))
+            is_made = self.members.covers(name, history) & np.isfinite(means).all(axis=1)
+            own = QuantileForecast(values=values, means=means)
+            forecasts.append(postprocess(own, history, name).where(is_made))
+        return forecasts
 
-    def _combine(self, rows: StackingRows, held_out: bool = False) -> StackingRows:
-        quantiles = self.combiner.predict(rows, held_out)
-        if self.spec.slow:
-            votes = min(len(self.spec.core), MOST_FAST_VOTES) + np.isfinite(rows.slow).sum(axis=1)
-            pulls = np.nansum(rows.slow - quantiles[:, None], axis=1)
-            quantiles = quantiles + pulls / np.maximum(votes, 1)
-        rows = apply_choices(replace(rows, quantiles=quantiles), self.choices, self.spec.fast)
+    def _mean(
+        self, rows: StackingRows, quantiles: np.ndarray, net: History, members: dict[str, Forecast]
+    ) -> np.ndarray:
+        means, highs = self.means(rows).reshape(net.shape), quantiles[..., DECILES][..., -1]
+        means = np.where(rows.is_sparse.reshape(net.shape), means, np.minimum(means, highs))
+        if "intermittent" not in members:
+            return means
+        is_rare = (net.is_sparse & (net.idle_periods == 0))[:, None] & (highs <= 0)
+        return np.where(is_rare, members["intermittent"].mean, means)  # sales lie in the far tail
+
+    def _combine(self, rows: StackingRows) -> StackingRows:
+        blended = self.blend(rows, _candidates(rows, self.combiner))
+        rows = replace(rows, quantiles=self.slow_blend(rows, _with_slow(rows, blended)))
+        rows = apply_choices(rows, self.choices, self.spec.fast)
         return self.volatility.scale(rows) if self.volatility else rows
 
 
-def _blended_mean(
-    history: History, quantiles: np.ndarray, members: dict[str, Forecast]
-) -> np.ndarray:
-    mean = mean_of(np.maximum(quantiles, history.floor[:, None, None]))
-    if "intermittent" not in members:
-        return mean
-    is_rare = history.is_sparse[:, None] & (quantiles[..., -3] <= 0)  # sales lie in the far tail
-    return np.where(is_rare, members["intermittent"].mean, mean)
+def _candidates(rows: StackingRows, combiner: Combiner, held_out: bool = False) -> np.ndarray:
+    net = [rows.quantiles]
+    if combiner.networks:
+        net = [np.maximum(rows.quantiles, rows.floors[:, None]), combiner.predict(rows, held_out)]
+    return np.concatenate([*(rows.with_effects(q)[:, None] for q in net), rows.calendar], axis=1)
+
+
+def _with_slow(rows: StackingRows, quantiles: np.ndarray) -> np.ndarray:
+    return np.concatenate([quantiles[:, None], rows.slow], axis=1)

@@ -10,14 +10,16 @@ from truecast.tables import MEDIAN
 
 
 def postprocess(forecast: Forecast, history: History, model: str, method: str = "") -> Forecast:
-    """With events added back, in order, above the floor, and whole where the series is."""
-    quantiles = history.effect.apply(forecast.quantiles)
+    """With events and closures, in order, within bounds, and whole where the series is."""
+    quantiles, mean = history.effect.apply(forecast.quantiles), history.effect.apply(forecast.mean)
     below, above = quantiles[..., MEDIAN::-1], quantiles[..., MEDIAN:]
     np.minimum.accumulate(below, axis=-1, out=below)
     np.maximum.accumulate(above, axis=-1, out=above)
-    np.maximum(quantiles, history.floor[:, None, None], out=quantiles)
     quantiles[history.is_count] = np.rint(quantiles[history.is_count])
-    mean = np.maximum(history.effect.apply(forecast.mean), history.floor[:, None])
+    both = np.concatenate([quantiles, mean[..., None]], axis=-1)
+    history.bounds.hold(both, history.panel.y)
+    both[history.effect.is_closed] = 0  # whatever the floor
+    quantiles, mean = both[..., :-1], both[..., -1]
     return QuantileForecast(
         model=model,
         interval_method=method or entry(model).interval_method,

@@ -5,15 +5,15 @@ from importlib.util import find_spec
 
 from truecast.core.calendar import Calendar
 from truecast.core.settings import ForecastSettings
+from truecast.models.catalogue import CALENDAR
 from truecast.models.registry import is_fast
-from truecast.prepare.covariates import net_of_covariates
-from truecast.prepare.history import History
 
 ENSEMBLE = "ensemble"
 BASELINE = "seasonal_naive"
 # The core is averaged. Auxiliary models only inform the combiner, or win a tier outright.
 CORE = ("ets", "theta", "ridge_ar", "pooled_ar", "multi_seasonal")
 AUXILIARY = ("pooled_season", "intermittent", "naive", BASELINE, "drift", "moving_average")
+MONTHLY = ("gaussian_process",)  # the calendar models that suit months too
 ONE_CYCLE = ("ets", "theta")  # within a day, where the week matters too, these are auxiliary
 BENCHMARKS = ("auto_ets", "auto_arima", "auto_ces", "auto_theta")
 
@@ -23,22 +23,31 @@ class EnsembleSpec:
     published: str
     core: tuple[str, ...]  # fast members
     auxiliary: tuple[str, ...]
+    calendar: tuple[str, ...]  # members that are fitted once, and forecast their own past
     slow: tuple[str, ...]  # members too costly to run at many origins: blended in afterwards
     compared: tuple[str, ...]  # on the leaderboard, beside the published forecast
     diagnosed: tuple[str, ...]
     interval_methods: tuple[str, ...]  # the published one first
 
     @classmethod
-    def of(cls, settings: ForecastSettings) -> "EnsembleSpec":
+    def of(cls, settings: ForecastSettings, calendar: Calendar) -> "EnsembleSpec":
         named = [name for name in settings.models if name != ENSEMBLE]
-        members, auxiliary, benchmarks = named, [], []
+        members, auxiliary, dated, benchmarks = named, [], [], []
         if ENSEMBLE in settings.models or not named:
-            members, auxiliary = [*CORE, *_slow_members(settings.preset), *named], [*AUXILIARY]
+            dated = (
+                [*CALENDAR]
+                if calendar.is_finer_than_monthly
+                else [*MONTHLY] * (calendar.season == 12)
+            )
+            members = [*CORE, *_slow_members(settings.preset, "boosted" in dated), *named]
+            members, auxiliary = [name for name in members if name not in dated], [*AUXILIARY]
         if not named and settings.preset != "fast":
             benchmarks = [*BENCHMARKS]
         members = list(dict.fromkeys(members))
         published = ENSEMBLE if len(members) > 1 else members[0]
-        everyone = dict.fromkeys([*members, *auxiliary, BASELINE, *benchmarks, *settings.compare])
+        everyone = dict.fromkeys(
+            [*members, *auxiliary, *dated, BASELINE, *benchmarks, *settings.compare]
+        )
         diagnosed = (
             name
             for asked in settings.diagnose
@@ -51,6 +60,7 @@ class EnsembleSpec:
             published=published,
             core=tuple(name for name in members if is_fast(name)),
             auxiliary=tuple(name for name in auxiliary if name not in members),
+            calendar=tuple(dated),
             slow=tuple(name for name in members if not is_fast(name)),
             compared=tuple(name for name in everyone if name not in (published, ENSEMBLE)),
         )
@@ -66,7 +76,7 @@ class EnsembleSpec:
     @property
     def benchmarks(self) -> list[str]:
         """The compared models that are fitted for the leaderboard alone."""
-        return [name for name in self.compared if name not in self.slow]
+        return [name for name in self.compared if name not in (*self.calendar, *self.slow)]
 
     def averaged(self, calendar: Calendar) -> tuple[str, ...]:
         """The members of the fixed combination."""
@@ -74,17 +84,9 @@ class EnsembleSpec:
             return tuple(name for name in self.core if name not in ONE_CYCLE)
         return self.core or self.slow
 
-    def nets_covariates(self, history: History) -> bool:
-        """The default members know no covariates, so their effect is taken out first."""
-        return bool(self.auxiliary and history.panel.known)
 
-    def view(self, history: History) -> History:
-        """What the members see."""
-        return net_of_covariates(history) if self.nets_covariates(history) else history
-
-
-def _slow_members(preset: str) -> list[str]:
+def _slow_members(preset: str, has_boosted: bool) -> list[str]:
     """The slow members that pay for their time."""
     if preset != "best":
         return []
-    return ["lightgbm", "chronos" if find_spec("chronos") else "auto_theta"]
+    return ["lightgbm"] * (not has_boosted) + ["chronos" if find_spec("chronos") else "auto_theta"]

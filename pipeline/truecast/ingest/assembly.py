@@ -12,7 +12,7 @@ from truecast.ingest.absences import meaning_of_absence
 from truecast.ingest.cells.numbers import NumberFormat
 from truecast.ingest.covariates import Covariates
 from truecast.ingest.duplicates import Duplicates, place
-from truecast.ingest.events import event_covariates
+from truecast.ingest.events import with_events
 from truecast.ingest.grid import Grid
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.reading import Report
@@ -48,7 +48,7 @@ def assemble(
                 f"The column {quoted(settings.tier_column)} gives no tier for {listed(blank)}."
             )
         panel = replace(panel, given_tiers=tiers)
-    return replace(panel, known=panel.known | event_covariates(panel, settings))
+    return with_events(panel, settings)
 
 
 def _report_empty_series(seen: Observations, grid: Grid, report: Report) -> None:

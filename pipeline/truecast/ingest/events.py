@@ -1,7 +1,7 @@
 """Public holidays and the user's own events, as covariates that are known far ahead."""
 
 import re
-from datetime import date
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,23 +19,25 @@ _SPARE_VALUES = 5_000_000  # what reaching further than the horizon may cost, ov
 _LAST_DAY = pd.DatetimeIndex(["2200-01-01"])
 
 
-def event_covariates(panel: Panel, settings: ReadSettings) -> dict[str, Ragged]:
+def with_events(panel: Panel, settings: ReadSettings) -> Panel:
     if not settings.holidays and not settings.events:
-        return {}
+        return panel
     lengths = panel.y.lengths + _reach(panel, settings)
     first = int(panel.starts.min())
     span = _Span(panel.calendar, np.arange(first, (panel.starts + lengths).max()))
     positions = ranges(panel.starts - first, lengths)
-    columns = {}
+    columns, holidays = {}, _holidays(panel, settings, span.years)
     if settings.holidays:
-        columns["holiday"] = _holidays(panel, settings, span)[positions]
+        days = np.array([day for days in holidays.values() for day in days], "M8[D]")
+        columns["holiday"] = span.count(days)[positions]
     for name, event in settings.events.items():
         if not event.get("dates") or set(event) - {"dates", "series"}:
             raise InputError(f"The event {quoted(name)} takes `dates` and, optionally, `series`.")
         days = np.concatenate([_days(str(text), span.years) for text in _several(event["dates"])])
         touched = np.repeat(_touched(panel, name, event), lengths)
         columns[f"event:{name}"] = span.count(days).clip(max=1)[positions] * touched
-    return {name: Ragged(values, offsets_of(lengths)) for name, values in columns.items()}
+    known = {name: Ragged(values, offsets_of(lengths)) for name, values in columns.items()}
+    return replace(panel, known=panel.known | known, holidays=holidays)
 
 
 def _reach(panel: Panel, settings: ReadSettings) -> int:
@@ -70,19 +72,20 @@ class _Span:
         return (before_end - before_first).astype(float)
 
 
-def _holidays(panel: Panel, settings: ReadSettings, span: _Span) -> np.ndarray:
-    days: list[date] = []
+def _holidays(panel: Panel, settings: ReadSettings, years: range) -> dict[str, list[int]]:
+    days: dict[str, set[int]] = {}
     needed = panel.calendar.dates(panel.ends.max(keepdims=True) + _horizon(panel, settings))[0].year
     for place in settings.holidays:
-        found, last_year = holidays_in(place, span.years)
+        found, last_year = holidays_in(place, years)
         if last_year < needed:
             raise InputError(
                 f"The holidays of {quoted(place)} are not known for {last_year + 1}, and the "
                 f"forecasts reach {needed}. Shorten --horizon, upgrade the holidays package, or "
                 "give the dates as events."
             )
-        days += found
-    return span.count(np.array(days, "M8[D]"))
+        for day, name in found:
+            days.setdefault(name, set()).add(int(np.datetime64(day, "D").astype(int)))
+    return {name: sorted(each) for name, each in days.items()}
 
 
 def _several(given: Any) -> list[Any]:

@@ -8,23 +8,24 @@ from truecast.core.errors import InputError
 from truecast.core.wording import listed, quoted
 
 
-def holidays_in(place: str, years: range) -> tuple[list[date], int]:
-    """With the last year that the library has them all for, which may come before the end."""
+def holidays_in(place: str, years: range) -> tuple[list[tuple[date, str]], int]:
+    """Dates and names, with the last year that the library has them all for."""
     country, region = _find(place)
-    known: dict[int, list[date]] = {}
+    known: dict[int, list[tuple[date, str]]] = {}
     start = min(max(country.start_year, years[0]), country.end_year)
     for year in range(start, min(country.end_year, years[-1] + 2) + 1):
         with warnings.catch_warnings(record=True, action="always") as caught:
-            days = list(country(subdiv=region, years=year))
+            listing = country(subdiv=region, years=year)
+            days = [(day, name) for day in listing for name in listing.get_list(day)]
         if not any(warning.category is UserWarning for warning in caught):  # that some are missing
             known[year] = days
     if not known:
         return [], years[0] - 1
     # Earlier years get those that keep to one date, as Christmas does.
     first = min(known)
-    later = {(day.month, day.day) for day in known.get(first + 1, [])}
-    fixed = [day for day in known[first] if (day.month, day.day) in later]
-    earlier = [day.replace(year) for year in range(years[0], first) for day in fixed]
+    later = {(day.month, day.day) for day, _ in known.get(first + 1, [])}
+    fixed = [(day, name) for day, name in known[first] if (day.month, day.day) in later]
+    earlier = [(day.replace(year), name) for year in range(years[0], first) for day, name in fixed]
     return earlier + [day for days in known.values() for day in days], max(known)
 
 

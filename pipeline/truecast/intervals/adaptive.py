@@ -19,7 +19,7 @@ class AdaptiveConformal(SplitConformal):
         self.live = (past.take(np.arange(0)) if live is None else live).informative()
         super().__init__(past)
 
-    def thresholds(self, past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    def coverages(self, past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
         origins, scores, live = past.origins[pool], scores[pool], self.live
         live = live.take(
             np.isin(live.steps, past.steps[pool]) & np.isin(live.tiers, past.tiers[pool])
@@ -33,7 +33,7 @@ class AdaptiveConformal(SplitConformal):
             else:
                 hits, delay = scores[origins == origin] <= conformal_quantiles(ranked, asked), 1
             asked = _nudge(asked, hits, FASTEST_RATE / delay)
-        return conformal_quantiles(ranked, asked)
+        return asked
 
 
 def _nudge(asked: np.ndarray, hits: np.ndarray, rate: float) -> np.ndarray:

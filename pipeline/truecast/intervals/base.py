@@ -41,6 +41,11 @@ class Uncalibrated:
         return self.quantiles[:, MEDIAN]
 
     @property
+    def blocks(self) -> np.ndarray:
+        """Of time, each half a horizon long. Errors within one go together."""
+        return (self.origins + self.steps) // max(self.steps.max(initial=1) // 2, 1)
+
+    @property
     def is_informative(self) -> np.ndarray:
         """Whether each row's error says how wide an interval should be."""
         return ~self.is_sparse & (np.diff(self.quantiles) > 0).all(axis=1)

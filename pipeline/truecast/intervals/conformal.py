@@ -1,74 +1,63 @@
-"""Split conformal prediction, pooled by tier and step.
+"""Split conformal prediction, with partial pooling.
 
-An error's score is the factor by which the uncalibrated interval had to stretch to reach it.
+An error's score is the factor by which the uncalibrated interval had to stretch to reach it. The
+intervals of a group of forecasts stretch by the quantile of its scores that gives their coverage.
+
+A group's coverage is only an estimate, as errors go together within a series and within a block of
+time. So it is corrected as far as its miss stands out from its cluster-robust standard error, as in
+empirical Bayes. That is done for all forecasts, then by step, by tier, and by both.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
+import pandas as pd
 
 from truecast.intervals.base import COVERAGES, IntervalMethod, Uncalibrated
 from truecast.models.forecast import Forecast
 from truecast.tables import MEDIAN
 
-ENOUGH_ROWS = 400  # a thinner pool takes in the neighbouring steps, and then the other tiers
-BLOCK_ROWS = 100
-FEW_SERIES, WIDEST_FOR_FEW, WIDEST_STRETCH = 40, 4.0, 10.0
-PRIOR_ROWS = 12  # how many independent errors the uncalibrated width counts for
-# Steps are pooled singly at first, and then in bands that grow by a sixth.
-_BAND_STARTS = np.unique(np.geomspace(1, 10_000, 62).round())
+FURTHEST = 10  # a score past this says that the series broke, not how wide its errors are
+USUAL_MISS = 0.1  # in standard deviations of one hit or miss, which is 4 points at 80%
+# Steps are grouped singly at first, and then in bands that grow by a half.
+_BAND_STARTS = np.unique(np.geomspace(1, 10_000, 24).round())
 
 
 class SplitConformal(IntervalMethod):
     def __init__(self, past: Uncalibrated) -> None:
         past = past.informative()
-        scores, bands = stretch_scores(past), _bands(past.steps)
-        self.block_length = past.steps.max(initial=2) // 2 or 1  # half a horizon
-        self.last_band = bands.max(initial=0)
-
-        def by_band(is_member: np.ndarray) -> np.ndarray:
-            pools = (_widen(is_member, bands, band) for band in range(self.last_band + 1))
-            return np.array([self._stretch(past, scores, pool) for pool in pools])
-
-        self.overall = by_band(np.ones(len(past), bool))
-        tiers, counts = np.unique(past.tiers, return_counts=True)
-        self.by_tier = {tier: by_band(past.tiers == tier) for tier in tiers[counts >= ENOUGH_ROWS]}
+        if len(goals := past.origins + past.steps):  # the later half, as errors' sizes drift
+            past = past.take(goals >= np.quantile(goals, 0.5, method="lower"))
+        self.tiers, self.last_step = pd.Index(np.unique(past.tiers)), past.steps.max(initial=1)
+        scores, self.factors = stretch_scores(past), []
+        series, blocks = pd.factorize(past.series)[0], pd.factorize(past.blocks)[0]
+        for groups in self._groupings(past):
+            factors = {}
+            for group in np.unique(groups).tolist():
+                pool = np.flatnonzero(groups == group)
+                wanted, own = self.coverages(past, scores, pool), scores[pool]
+                factors[group] = _pooled_stretch(own, wanted, series[pool], blocks[pool])
+                scores[pool] = own / factors[group]
+            self.factors.append(factors)
 
     def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
-        bands = np.minimum(_bands(forecasts.steps), self.last_band)
-        stretch = self.overall[bands]
-        for tier, table in self.by_tier.items():
-            rows = forecasts.tiers == tier
-            stretch[rows] = table[bands[rows]]
+        stretch = np.ones((len(forecasts), MEDIAN))
+        for groups, factors in zip(self._groupings(forecasts), self.factors, strict=True):
+            names, places = np.unique(groups, return_inverse=True)
+            stretch *= np.array([factors.get(name, np.ones(MEDIAN)) for name in names])[places]
         stretch[forecasts.is_sparse] = 1
+        stretch = np.column_stack([stretch, stretch[:, 0], stretch[:, ::-1]])
         medians = forecasts.medians[:, None]
         return medians + stretch * (forecasts.quantiles - medians)
 
-    def thresholds(self, past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
-        """The score that each interval must reach to, judging by the rows in `pool`.
+    def coverages(self, past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
+        """What each interval should cover of the rows in `pool`."""
+        return COVERAGES
 
-        Series that share a shock miss together. So where the pool holds several well-filled time
-        blocks, each gives its own threshold, and their median is not moved by one of them.
-        """
-        periods = past.origins[pool] + past.steps[pool]
-        blocks = (periods.max() - periods) // self.block_length
-        filled = np.flatnonzero(np.bincount(blocks) >= BLOCK_ROWS)
-        parts = [pool[blocks == block] for block in filled] if len(filled) >= 3 else [pool]
-        # A series' errors go together, so the finite-sample correction is owed on series as well.
-        series = len(np.unique(past.series[pool]))
-        coverages = COVERAGES * (1 + (series > FEW_SERIES) / series)
-        each = [conformal_quantiles(np.sort(scores[part], axis=0), coverages) for part in parts]
-        return np.median(each, axis=0)
-
-    def _stretch(self, past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
-        """A factor for each quantile's distance from the median."""
-        if not len(pool):
-            return np.ones(2 * MEDIAN + 1)
-        # One series' forecasts of one date, and of dates closer than the step, err together.
-        outcomes = past.series[pool] + (past.origins + past.steps)[pool].astype(np.uint64)
-        independent = len(np.unique(outcomes)) / np.sqrt(past.steps[pool].mean())
-        weight = independent / (independent + PRIOR_ROWS)
-        factors = self.thresholds(past, scores, pool).clip(1e-3, _upper_bound(past, scores, pool))
-        factors **= weight
-        return np.concatenate([factors, [1], factors[::-1]])
+    def _groupings(self, rows: Uncalibrated) -> Iterator[np.ndarray]:
+        bands = np.searchsorted(_BAND_STARTS, np.minimum(rows.steps, self.last_step), side="right")
+        tiers = self.tiers.get_indexer(rows.tiers)
+        yield from (0 * bands, bands, tiers, 100 * tiers + bands)
 
 
 def stretch_scores(past: Uncalibrated) -> np.ndarray:
@@ -84,21 +73,25 @@ def conformal_quantiles(sorted_scores: np.ndarray, coverages: np.ndarray) -> np.
     return sorted_scores[ranks - 1, np.arange(len(coverages))]
 
 
-def _upper_bound(past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray | float:
-    """Among a few series, one that broke its pattern must not stretch the intervals of all."""
-    series = past.series[pool]
-    if len(ids := np.unique(series)) > FEW_SERIES:
-        return WIDEST_STRETCH
-    each = [conformal_quantiles(np.sort(scores[pool[series == i]], axis=0), COVERAGES) for i in ids]
-    return np.clip(1.5 * np.quantile(each, 0.5, axis=0, method="lower"), 1, WIDEST_FOR_FEW)
+def _pooled_stretch(
+    scores: np.ndarray, wanted: np.ndarray, series: np.ndarray, blocks: np.ndarray
+) -> np.ndarray:
+    hits, ranked, chance = scores <= 1, np.sort(scores, axis=0), COVERAGES * (1 - COVERAGES)
+    covered, cells = hits.mean(axis=0), len(np.unique(series * (blocks.max() + 1) + blocks))
+    noise = chance / (2 * cells) + sum(_variance(hits - covered, each) for each in (series, blocks))
+    # Conformal's rank of (n + 1) × coverage, where n independent errors would have that noise.
+    wanted = np.minimum(wanted + (wanted - 0.5) * noise / chance, (1 + wanted) / 2)
+    signal = np.maximum(USUAL_MISS**2 * chance, (wanted - covered) ** 2 - 2 * noise)
+    share = signal / (signal + noise)
+    # That share of the way, in coverage or in width, whichever is less: after a break, a few
+    # points of coverage can cost any width.
+    whole = np.log(conformal_quantiles(ranked, wanted).clip(1e-3, FURTHEST))
+    part = np.log(conformal_quantiles(ranked, covered + share * (wanted - covered)).clip(1e-3))
+    return np.exp(np.median([0 * whole, share * whole, part], axis=0))
 
 
-def _bands(steps: np.ndarray) -> np.ndarray:
-    return np.searchsorted(_BAND_STARTS, steps, side="right") - 1
-
-
-def _widen(is_member: np.ndarray, bands: np.ndarray, band: int) -> np.ndarray:
-    rows = np.flatnonzero(is_member)
-    distances = np.abs(bands[rows] - band)
-    reach = np.searchsorted(np.cumsum(np.bincount(distances)), ENOUGH_ROWS)
-    return rows[distances <= reach]
+def _variance(deviations: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Of their mean, where those of one cluster may go together."""
+    count = np.count_nonzero(np.bincount(clusters))
+    sums = np.array([np.bincount(clusters, column) for column in deviations.T])
+    return (sums**2).sum(axis=1) / len(deviations) ** 2 * count / max(count - 1, 1)

@@ -37,6 +37,7 @@ def _entry(
 
 _fast, _statistical = partial(_entry, "fast"), partial(_entry, "statistical")
 _specialist = partial(_entry, "specialist", method="native")
+_calendar = partial(_entry, "calendar", method="native")
 _ets = partial(_fast, "ets:Ets")
 _nixtla = partial(_statistical, "nixtla:StatsForecastModel")
 _arima = partial(_statistical, "arima.model:Arima", log=False)
@@ -63,6 +64,12 @@ FAST = {
     "seasonal_naive": _fast("baselines:SeasonalNaive", "the baseline"),
     "drift": _fast("baselines:Drift", "random walks with a trend"),
     "moving_average": _fast("baselines:MovingAverage", "noise around a level"),
+}
+CALENDAR = {
+    "gaussian_process": _calendar(
+        "gaussian_process:GaussianProcess", "holidays and short histories", 3
+    ),
+    "boosted": _calendar("boosted:BoostedTrees", "promotions, prices, weather and holidays", 1),
 }
 STATISTICAL = {
     "auto_ets": _nixtla("trend and one season", 70, name="AutoETS"),
@@ -124,4 +131,4 @@ SPECIALIST = {
     **COUNTS,
     **PAIRED,
 }
-MODELS = FAST | STATISTICAL | SPECIALIST
+MODELS = FAST | CALENDAR | STATISTICAL | SPECIALIST

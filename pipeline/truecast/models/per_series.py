@@ -35,7 +35,7 @@ class Series:
         panel, y = history.panel, history.y[row]
         return cls(
             y=y,
-            is_filled=np.isnan(panel.y[row]),
+            is_filled=history.is_filled[row],
             start=int(panel.starts[row]),
             calendar=panel.calendar,
             horizon=history.horizon,

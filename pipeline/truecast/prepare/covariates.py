@@ -6,6 +6,7 @@ import numpy as np
 
 from truecast.core.kernels import kernel
 from truecast.core.panel import Ragged
+from truecast.prepare.dates import Dates
 from truecast.prepare.events import Effect
 from truecast.prepare.history import History
 from truecast.prepare.seasonality import centred_average, seasonal_means
@@ -17,25 +18,31 @@ PENALTY = 8.0  # the squared t at which a coefficient keeps half of its size
 
 
 def net_of_covariates(history: History) -> History:
-    """Each series less what its known covariates explain, which its effect then adds back."""
+    """Each series less what its known covariates explain, which is then its whole effect."""
     known, y, horizon = history.panel.known, history.y, history.horizon
     is_log = history.is_log
     working = to_working(y.values, y.spread(is_log))
     ahead = np.zeros((len(history), horizon))
     cycles = [round(cycle) for cycle in history.panel.calendar.cycles if cycle % 1 == 0]
+    dates = Dates.of(history.panel, horizon)
+    is_coarse = dates.holidays and not dates.calendar.is_finer_than_monthly
+    holidays = [*filter(np.any, dates.holiday_shares())] if is_coarse else []
+    firsts = history.panel.starts - dates.first
     for row in np.flatnonzero(~history.is_sparse).tolist():
         series = working[y.offsets[row] : y.offsets[row + 1]]
-        terms = _terms([x[row][: len(series) + horizon] for x in known.values()], len(series))
+        count = len(series) + horizon
+        terms = _terms([x[row][:count] for x in known.values()], len(series))
+        terms += [x[firsts[row] :][:count] for x in holidays]
         cycle = max((cycle for cycle in cycles if 3 * cycle <= len(series)), default=1)
-        explained = _explain(series, terms, cycle)
+        explained = _explain(series, np.reshape(terms, (-1, count)), cycle)
         series -= explained[:-horizon]
         ahead[row] = explained[-horizon:]
     effect = Effect(np.exp(ahead * is_log[:, None]), ahead * ~is_log[:, None])
     net = Ragged(from_working(working, y.spread(is_log)), y.offsets)
-    return replace(history, y=net, effect=effect.then(history.effect))
+    return replace(history, y=net, effect=effect)
 
 
-def _terms(columns: list[np.ndarray], length: int) -> np.ndarray:
+def _terms(columns: list[np.ndarray], length: int) -> list[np.ndarray]:
     """The covariates, held near the range that they were seen in, and their bends."""
     terms = []
     for x in columns:
@@ -48,7 +55,7 @@ def _terms(columns: list[np.ndarray], length: int) -> np.ndarray:
         terms.append(x := x.clip(seen.min() - margin, seen.max() + margin))
         if length >= POINTS_TO_BEND and len(np.unique(seen)) > 20:
             terms += [np.maximum(x - knot, 0) for knot in np.quantile(seen, BENDS)]
-    return np.array(terms)
+    return terms
 
 
 def _explain(y: np.ndarray, terms: np.ndarray, cycle: int) -> np.ndarray:

@@ -21,6 +21,14 @@ class Effect:
     def none(cls, count: int, horizon: int) -> "Effect":
         return cls(np.ones((count, horizon)), np.zeros((count, horizon)))
 
+    @classmethod
+    def closing(cls, is_closed: np.ndarray) -> "Effect":
+        return cls(1.0 - is_closed, np.zeros(is_closed.shape))
+
+    @property
+    def is_closed(self) -> np.ndarray:
+        return (self.gain == 0) & (self.lift == 0)
+
     def take(self, rows: np.ndarray) -> "Effect":
         return Effect(self.gain[rows], self.lift[rows])
 
@@ -39,8 +47,8 @@ class Effect:
 
 def smooth_events(
     panel: Panel, horizon: int, given: dict[str, str], fill: Callable[[Ragged], Ragged]
-) -> tuple[Ragged, Effect]:
-    """The series with gaps and events filled alike, and the effect of the events to come.
+) -> tuple[Ragged, Ragged, Effect]:
+    """The series with its events as gaps, the same filled, and the effect of the events to come.
 
     An effect is the one `given`, or else how far the event's past dates stood from their fill.
     """
@@ -48,7 +56,7 @@ def smooth_events(
     marks = {name.removeprefix(PREFIX): x for name, x in panel.known.items() if is_event(name)}
     effect = Effect.none(len(panel), horizon)
     if not marks:
-        return fill(y), effect
+        return y, fill(y), effect
     past = {name: x.cut(rows, 0, y.lengths).values > 0 for name, x in marks.items()}
     masked = y.with_values(np.where(np.any(list(past.values()), axis=0), np.nan, y.values))
     is_all_event = np.isnan(masked.reduce(np.fmax))
@@ -59,7 +67,7 @@ def smooth_events(
         share, amount = stated or _measure(y, ordinary, past[name], overlaps)
         comes = x.window(rows, y.lengths, horizon) > 0
         effect = effect.then(Effect(1 + comes * share, comes * amount))
-    return ordinary, effect
+    return masked, ordinary, effect
 
 
 def is_event(covariate: str) -> bool:

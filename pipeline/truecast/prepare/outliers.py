@@ -31,7 +31,7 @@ def _smooth(y: np.ndarray, season: int) -> None:
     n, is_log = len(y), y.min() > 0
     z = np.log(y) if is_log else y.copy()
     adjusted = z - repeated(seasonal_pattern(z, season, z)[0], n)
-    limit = THRESHOLD * _typical_change(adjusted)
+    limit = THRESHOLD * typical_change(adjusted)
     window = np.empty(2 * REACH + 1)
     for t in range(n):
         first, count, far = max(t - REACH, 0), min(t, REACH) + min(n - t, REACH + 1), 0
@@ -53,7 +53,7 @@ def _smooth(y: np.ndarray, season: int) -> None:
 
 
 @kernel
-def _typical_change(y: np.ndarray) -> float:
+def typical_change(y: np.ndarray) -> float:
     """The mean absolute change, with the largest changes capped."""
     sizes = np.abs(y[1:] - y[:-1])
     typical = sizes.mean()

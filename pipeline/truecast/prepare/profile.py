@@ -67,6 +67,31 @@ def are_sparse(y: Ragged, season: int) -> np.ndarray:
     return (share >= 0.25) & ~is_foreseen
 
 
+def idle_periods(y: Ragged) -> np.ndarray:
+    return _idle_periods(y.values, y.offsets)
+
+
+@kernel
+def _idle_periods(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The last run of zeros, if it is the longest since the first sale, and too long for chance."""
+    idle = np.zeros(len(offsets) - 1)
+    for row in range(len(idle)):
+        if values[offsets[row + 1] - 1] != 0:
+            continue
+        run, longest, zeros, sales = 0, 0, 0, 0
+        for value in values[offsets[row] : offsets[row + 1]]:
+            if value == 0:
+                run += sales > 0
+            else:
+                longest = max(longest, run)
+                zeros += run
+                sales += 1
+                run = 0
+        if run > max(2 * longest, 2) and ((zeros + 1) / (zeros + sales + 2)) ** run < 1e-3:
+            idle[row] = run
+    return idle
+
+
 def are_counts(y: Ragged) -> np.ndarray:
     values = np.nan_to_num(y.values)
     whole = y.with_values((values >= 0) & (values == np.rint(values))).reduce(np.logical_and)

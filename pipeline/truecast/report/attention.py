@@ -56,7 +56,7 @@ def of_forecast(results: Results, scores: Scores) -> Iterator[Concern]:
     if stopped.series:
         yield Concern(
             "note",
-            f"{stopped.series:,} series ended before the others.",
+            f"{stopped.series:,} series ended long before the others.",
             "Each is forecast from its own last value, so some of its dates are already past.",
         )
 

@@ -9,15 +9,15 @@ import pyarrow.parquet as pq
 from truecast.core.columns import Tables, from_rows, to_table
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle, save_pickle
-from truecast.core.panel import Panel
+from truecast.core.panel import Panel, Ragged, offsets_of
 from truecast.core.settings import ForecastSettings
 from truecast.engine.benchmarks import backtest_benchmarks
 from truecast.engine.cache import Cache
 from truecast.engine.fingerprint import fingerprint
 from truecast.engine.forecaster import Forecaster
+from truecast.engine.late import periods_late
 from truecast.engine.parallel import blocks_of, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
-from truecast.ensemble.spec import EnsembleSpec
 from truecast.hierarchy.request import groups_of, spans_of
 from truecast.hierarchy.totals import totals_at
 from truecast.models.registry import entry, is_fast
@@ -60,7 +60,7 @@ def learn(shards: Shards, published: Published | None = None) -> dict[str, int |
     plan, panel = shards.plan, shards.read()
     reused = sum(shards.cache.has(cutoff, "fit") for cutoff in plan.cutoffs)
     live = live_errors(panel, plan.end, plan.settings, published)
-    cutoffs, benchmarks = [*plan.cutoffs, plan.end], EnsembleSpec.of(plan.settings).benchmarks
+    cutoffs, benchmarks = [*plan.cutoffs, plan.end], plan.spec.benchmarks
     forecaster = Forecaster().fit_panel(panel, plan, cutoffs, benchmarks, shards.cache, live)
     save_pickle(shards.forecaster, forecaster)
     choices = [
@@ -69,12 +69,12 @@ def learn(shards: Shards, published: Published | None = None) -> dict[str, int |
         for tier, choice in ensemble.choices.items()
     ]
     # Every table gets a file here, if only an empty one, so that readers always find its columns.
-    rows: dict[str, list] = {"choices": choices, "candidates": _candidates(plan.settings)}
+    rows: dict[str, list] = {"choices": choices, "candidates": _candidates(plan)}
     shards.write("pooled", ((n, from_rows(n, rows.get(n, []), plan.calendar)) for n in SCHEMAS))
     final = forecaster.ensembles[plan.end]
     return {
         "published": final.spec.published,
-        "members": ", ".join(final.spec.members),
+        "members": ", ".join([*final.spec.members, *final.calendar_models]),
         "combiner": "learned" if final.combiner.networks else "fixed",
         "cutoffs_reused": reused,
     }
@@ -101,7 +101,7 @@ def add_up(shards: Shards) -> None:
 def _series(forecaster: Forecaster, shards: Shards, blocks: list[range]) -> Tables:
     def work(block: Panel) -> Tables:
         yield from forecaster.backtest_block(block, shards.cache)
-        yield from forecaster.predict_block(block)
+        yield from forecaster.predict_block(block, shards.plan.end)
 
     first = blocks[0].start
     own = [range(block.start - first, block.stop - first) for block in blocks]
@@ -116,15 +116,21 @@ def _totals(shards: Shards) -> Tables:
         files = sorted(shards.results.glob(f"{'forecasts' if is_final else 'means'}/*.parquet"))
         wanted = None if is_final else [("cutoff", "=", cutoff)]
         rows = pq.read_table(files, columns=["mean"], filters=wanted, partitioning=None)
-        means = rows["mean"].to_numpy().reshape(-1, plan.horizon)
+        means = rows["mean"].to_numpy()
+        if is_final:  # a late series' forecasts of its blanks stand in for them
+            late = periods_late(plan.for_models(panel), plan.end, plan.settings)
+            own = Ragged(means, offsets_of(late + plan.horizon))
+            panel = panel.extended(late, own.cut(np.arange(len(panel)), 0, late).values)
+            means = own.tail(plan.horizon)
+        means = means.reshape(-1, plan.horizon)
         name = "totals" if is_final else "total_backtests"
         for columns in totals_at(cutoff, means, panel, plan.settings):
             table = to_table(name, columns, plan.calendar)
             yield name, table if is_final else table.filter(~np.isnan(columns["y"]))
 
 
-def _candidates(settings: ForecastSettings) -> list[tuple[str, str, bool, str]]:
-    spec = EnsembleSpec.of(settings)
+def _candidates(plan: BacktestPlan) -> list[tuple[str, str, bool, str]]:
+    spec, settings = plan.spec, plan.settings
     first, *others = spec.interval_methods
     candidates = [(spec.published, first, True, "all")]
     candidates += [(spec.published, method, False, "sample") for method in others]

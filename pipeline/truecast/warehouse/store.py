@@ -22,7 +22,9 @@ def save_panel(panel: Panel, path: Path) -> None:
         for name, column in getattr(panel, group).items():
             columns[f"{group}:{name}"] = _lists(column) if isinstance(column, Ragged) else column
     calendar = json.dumps(asdict(panel.calendar), default=int)
-    table = pa.table(columns, metadata={"calendar": calendar})
+    table = pa.table(
+        columns, metadata={"calendar": calendar, "holidays": json.dumps(panel.holidays)}
+    )
     with atomically(path) as draft, pa.ipc.new_file(draft, table.schema) as file:
         file.write_table(table)
 
@@ -43,6 +45,7 @@ def load_panel(path: Path, rows: np.ndarray | None = None) -> Panel:
         group, _, name = label.partition(":")
         groups.get(group, {})[name] = column
     calendar = Calendar.of(json.loads(table.schema.metadata[b"calendar"]))
+    groups["holidays"] = json.loads(table.schema.metadata.get(b"holidays", "{}"))
     ids, starts, y = columns["id"], columns["start"], columns["y"]
     return Panel(ids, starts, y, calendar, given_tiers=columns.get("tier"), **groups)
 

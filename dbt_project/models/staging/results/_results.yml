@@ -31,7 +31,7 @@ models:
       - {name: verdict, data_type: varchar, description: "What the two tests say: `stationary`, `detrend`, `difference`, `inconclusive` or `untested`."}
       - {name: differences, data_type: integer, description: How many times autoregressive models difference the series.}
       - {name: seasonal_differences, data_type: integer, description: How many times they difference it by season.}
-      - {name: status, data_type: varchar, description: "`active`, or `stopped` if it ends before the others."}
+      - {name: status, data_type: varchar, description: "`active`, or `stopped` if it ended long before the others."}
       - {name: keys, data_type: "map(varchar, varchar)", description: "Your own key columns, by name, as in `keys['store']`."}
 
   - name: observations

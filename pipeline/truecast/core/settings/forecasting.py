@@ -41,6 +41,10 @@ class ForecastSettings(Section):
     """How gaps are filled: by ridge from both sides, or by a structural model's smoother."""
     event_effects: dict[str, str] = {}
     """By event, an effect such as +30% or -120 to use in place of the measured one."""
+    floor: float | None = Field(None, allow_inf_nan=False)
+    """No forecast is lower. By default 0, for a series that was never negative."""
+    cap: float | None = Field(None, allow_inf_nan=False)
+    """No forecast is higher. By default 1 or 100, for a series that behaves as a share of that."""
     tier_bounds: list[int] = []
     """The lengths of history at which tier_2, tier_3 and so on begin."""
     tolerance: float = Field(0.2, gt=0)

@@ -22,7 +22,7 @@ from truecast.models.per_series import Series
 from truecast.models.regressors.seasonal import standardised
 from truecast.prepare.history import History
 
-BATCH_POINTS = 8000
+BATCH_POINTS, MOST_POINTS = 8000, 4096
 _LOADING = Lock()
 
 
@@ -33,6 +33,7 @@ class Chronos(Model):
         self.source, self.covariates = source, covariates
 
     def predict(self, history: History) -> Forecast:
+        history = history.longer or history
         panel = history.panel
         is_alone = not (self.covariates and (panel.known or panel.past))
         with _LOADING:
@@ -42,6 +43,7 @@ class Chronos(Model):
             [_task(Series.at(history, row), is_alone) for row in order],
             history.horizon,
             batch_size=int(np.clip(BATCH_POINTS / history.y.lengths.mean(), 4, 64)),
+            context_length=MOST_POINTS,
         )
         given = np.sort(torch.cat(outputs).numpy()[np.argsort(order)].swapaxes(1, 2))
         # Tails are far straighter against normal scores than against the levels themselves.

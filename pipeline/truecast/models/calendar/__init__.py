@@ -1,0 +1,1 @@
+"""Models that read the calendar and the covariates, for data finer than monthly."""
