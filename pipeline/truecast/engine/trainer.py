@@ -80,7 +80,10 @@ class Trainer:
         """A few series can afford more, unless a member must be trained anew at each."""
         if any(load(name).learn is not Model.learn for name in self.spec.slow):
             return SLOW_ORIGINS[0]
-        cost = self.observed(cutoff) * sum(entry(name).cost or 0 for name in self.spec.slow)
+        panel, window = self.panel, window_of(self.panel.calendar, self.settings)
+        lengths = (cutoff + 1 - panel.starts[panel.observed_at(cutoff)]).clip(max=window)
+        cost = sum(entry(n).costs(lengths, panel.calendar.season).sum() for n in self.spec.slow)
+        cost *= 1 + len(panel.known)
         return int(np.clip(SLOW_COST / max(cost, 1), *SLOW_ORIGINS))
 
     def _sample(self, cutoff: int, names: Sequence[str]) -> History:

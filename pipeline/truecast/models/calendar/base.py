@@ -37,7 +37,7 @@ class CalendarModel(Model):
 
     @property
     def prior_weight(self) -> float:
-        """In the ensemble, from 0 to 1."""
+        """In the ensemble, beside the usual 1."""
         return 1.0
 
     def can_afford(self, lengths: np.ndarray, calendar: Calendar) -> bool:

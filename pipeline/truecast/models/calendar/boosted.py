@@ -18,8 +18,7 @@ FOLDS = 2
 TREES, FOLD_TREES, SIZE_TREES = 240, 100, 30
 ROWS_A_VALUE, FEWEST_ROWS, MOST_FOR_ONE, MOST_ROWS = 10, 100, 30_000, 90_000
 HALF_LIFE, LONGEST_HALF_LIFE = 2, 6000  # of a value's chance to be drawn: in years, and in periods
-# Under so many series, splits are drawn at random and the folds' models have a say in the forecast.
-FEW_SERIES, FOLD_SHARE = 10, 0.2  # both overfit less
+FEW_SERIES = 10  # under this, splits are drawn at random, which overfits less
 HALF_WEIGHT_POINTS = 1000
 WIDENING = 2.5  # trees learn a spike's shape better on a straighter scale
 FURTHEST = 25  # typical errors
@@ -72,13 +71,10 @@ class BoostedTrees(CalendarModel):
             errors[is_left_out] = rest[is_left_out] - _predict(trees[-1], features[is_left_out])
         sizes = lightgbm.train(_SIZES, data.set_label(np.abs(errors).clip(0.02, 8)), SIZE_TREES)
         shape = np.quantile(errors / _predict(sizes, features), LEVELS)
-        shares = np.full(FOLDS, FOLD_SHARE * (len(sample) < FEW_SERIES))
-        shares = np.append(shares, 1 - shares.sum())
         return _Learned(
             covariates,
             coefficients,
             trees,
-            shares,
             sizes,
             shape - np.median(shape),
             len(sample.y.values),
@@ -93,7 +89,6 @@ class _Learned(BoostedTrees):
     covariates: Covariates
     coefficients: np.ndarray  # by term and model
     trees: list[lightgbm.Booster]  # those without each fold, and then those of all the data
-    shares: np.ndarray  # of each model in a forecast of the future
     sizes: lightgbm.Booster
     shape: np.ndarray  # the quantiles of the errors, over their expected size
     points: int  # that it learned from
@@ -106,12 +101,10 @@ class _Learned(BoostedTrees):
         scale = Arcsinh.of(history, WIDENING)
         table = Table.of(history, scale.values, targets, self.covariates)
         is_ahead = targets.origins + targets.steps >= history.y.lengths[targets.rows]
-        features, linear = table.features, _terms(table, history.horizon) @ self.coefficients
-        shares = np.eye(FOLDS + 1)[_folds(history, targets)]
-        shares[is_ahead] = self.shares
-        centres = (shares * linear).sum(axis=1)
-        for share, trees in zip(shares.T, self.trees, strict=True):
-            centres[share > 0] += share[share > 0] * _predict(trees, features[share > 0])
+        features, models = table.features, np.where(is_ahead, FOLDS, _folds(history, targets))
+        centres = np.choose(models, (_terms(table, history.horizon) @ self.coefficients).T) * 1.0
+        for model, trees in enumerate(self.trees):
+            centres[models == model] += _predict(trees, features[models == model])
         errors = centres[:, None] + _predict(self.sizes, features)[:, None] * self.shape
         return scale.restore(
             table.baselines[:, None] + table.scales[:, None] * errors, targets.rows

@@ -18,7 +18,7 @@ from truecast.prepare.history import History
 from truecast.prepare.outliers import typical_change
 from truecast.tables import LEVELS
 
-MOST_POINTS, MOST_WITHIN_DAY = 1130, 1500  # three years of days and a month; nine weeks of hours
+MOST_POINTS = 1130  # three years of days, with a month to spare
 MOST_SERIES = 40  # of that length: it costs as the square
 UPDATES = 8
 PRIOR_WEIGHT = 0.3  # in degrees of freedom
@@ -38,7 +38,7 @@ class GaussianProcess(CalendarModel):
 
     @property
     def prior_weight(self) -> float:
-        return 0.4 if self.is_monthly else 1.0  # there the fast members lack little
+        return 0.4 if self.is_monthly else 1.5  # on months the fast members lack little
 
     def can_afford(self, lengths: np.ndarray, calendar: Calendar) -> bool:
         if not calendar.is_finer_than_monthly:
@@ -97,7 +97,7 @@ class _Series:
     @classmethod
     def of(cls, history: History, scale: Arcsinh, row: int, flags: tuple[bool, ...]) -> "_Series":
         panel, cycles = history.panel, history.panel.calendar.cycles
-        z = scale.values[row][-(MOST_WITHIN_DAY if len(cycles) > 2 else MOST_POINTS) :]
+        z = scale.values[row][-MOST_POINTS:]
         count, is_missing = len(z) + history.horizon, np.isnan(z)
         dates = Dates(panel.calendar, panel.ends[row] + 1 - len(z), count, panel.holidays)
         known = [x[row][-count:] for x in _covariates(history)]

@@ -22,7 +22,7 @@ from truecast.models.per_series import Series
 from truecast.models.regressors.seasonal import standardised
 from truecast.prepare.history import History
 
-BATCH_POINTS, MOST_POINTS = 8000, 4096
+BATCH_POINTS, MOST_POINTS = 8000, 2048
 _LOADING = Lock()
 
 
