@@ -119,7 +119,7 @@ def _draw(sample: History, is_given: np.ndarray) -> Targets:
     """Values to learn, more of the recent ones, each from an origin a random step before it."""
     y, cycles, random = sample.y, sample.panel.calendar.cycles, np.random.default_rng(0)
     ages = y.spread(y.offsets[1:]) - np.arange(len(is_given))
-    chances = np.cumsum(is_given * 0.5 ** (ages / min(HALF_LIFE * cycles[-1], LONGEST_HALF_LIFE)))
+    chances = np.cumsum(is_given * _relevance(ages, cycles[-1], sample.horizon))
     count = int(min(ROWS_A_VALUE * is_given.sum(), MOST_FOR_ONE * len(y) ** 0.25, MOST_ROWS))
     places = np.searchsorted(chances, (np.arange(count) + 0.5) / count * chances[-1])
     rows = np.searchsorted(y.offsets, places, side="right") - 1
@@ -131,6 +131,14 @@ def _draw(sample: History, is_given: np.ndarray) -> Targets:
             (aligned <= sample.horizon) & (random.random(count) < 0.85), aligned, steps
         )
     return Targets(rows, goals - steps, steps).where(goals - steps >= warm_up(sample) - 1)
+
+
+def _relevance(ages: np.ndarray, year: float, horizon: int) -> np.ndarray:
+    """Where a year holds many values, old ones count little, but for those of the coming season."""
+    slow = 0.5 ** (ages / (HALF_LIFE * year))
+    fast = np.minimum(slow, 0.5 ** (ages / LONGEST_HALF_LIFE))
+    apart = (ages + horizon / 2 + year / 2) % year - year / 2
+    return fast + 3 * (slow - fast) * np.exp(-0.5 * (apart / (horizon / 2 + year / 18)) ** 2)
 
 
 def _block(history: History) -> int:
