@@ -1,6 +1,7 @@
 """The stages of a run, in order. Each returns facts about what it did."""
 
 import ctypes
+from asyncio import CancelledError
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -47,7 +48,7 @@ def stage(doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
         except BaseException as error:
             # Ctrl-C can make a library fail as it tidies up, which is no failure of the run.
             cause: BaseException | None = error
-            while isinstance(cause, Exception | SystemExit | GeneratorExit):
+            while isinstance(cause, Exception | SystemExit | GeneratorExit | CancelledError):
                 cause = cause.__context__
             run.error = run.error or cause or error
             if cause:
