@@ -15,7 +15,7 @@ test: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	folder=$$(mktemp -d) && $(BIN)/truecast demo --warehouse $$folder/demo >/dev/null && rm -r $$folder
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 test-all: test .venv-all/installed
 	.venv-all/bin/pytest tests/specialist

@@ -106,7 +106,7 @@ def test_faults_are_put_in_plain_words(warehouse, tmp_path, visit):
         "Intervals are too narrow in <i>007</i>. The 80% interval held 61% of actuals.",
         "Forecasts ran high in <i>2024-01</i>. 70% of actuals fell under the median",
         "Errors were 25% larger than naive in <i>007</i>. Repeating yesterday did better",
-        "6 series ended before the others.",
+        "6 series ended long before the others.",
     ):
         assert words in page.inner_text("#attention")
 
