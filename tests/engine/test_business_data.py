@@ -175,3 +175,20 @@ def test_a_month_with_more_working_days_sells_more():
     rows = forecast(truth, truth.index, 12, 0.005)
     repeated = np.abs(truth[-24:-12].to_numpy() - rows.truth).mean()
     assert np.abs(rows.q50 - rows.truth).mean() < 0.25 * repeated
+
+
+@pytest.mark.parametrize("freq", ["30min", "15min"])
+def test_one_series_follows_the_member_that_suits_it(freq):
+    """Six weeks of a sharp weekly pattern, which only `multi_seasonal` can learn in that time."""
+    dates = pd.date_range("2024-02-05", "2024-03-19 23:59", freq=freq)
+    week = np.random.default_rng(1).normal(size=len(dates) * 7 // 44).cumsum()
+    truth = 1000 + 10 * np.resize(week - np.linspace(0, week[-1], len(week)), len(dates))
+    horizon = len(dates) // 22
+    ours, alone = (
+        (rows.q50 - rows.truth).abs().mean()
+        for rows in (
+            forecast(truth, dates, horizon, 0.002, models=[name])
+            for name in ("ensemble", "multi_seasonal")
+        )
+    )
+    assert ours < 2 * alone

@@ -8,10 +8,11 @@ from tests.engine.support import frame_of, history_of, seasonal_series
 
 import truecast
 from truecast.core.calendar import Calendar
-from truecast.models.calendar.base import Arcsinh, Targets
+from truecast.models.calendar.base import Targets
 from truecast.models.calendar.covariance import Covariance
 from truecast.models.calendar.features import Covariates, Table
 from truecast.models.calendar.gaussian_process import _Series
+from truecast.models.calendar.scale import Arcsinh
 from truecast.models.catalogue import CALENDAR
 from truecast.prepare.dates import Dates
 from truecast.prepare.shocks import without_shocks

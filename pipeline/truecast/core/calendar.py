@@ -134,8 +134,27 @@ class Calendar:
         return tuple(length for length in lengths if length >= 2)
 
     @property
+    def periods_a_day(self) -> int:
+        """1 for a day or anything longer."""
+        return round(self.cycles[0]) if len(self.cycles) > 2 else 1
+
+    @property
+    def periods_a_week(self) -> int:
+        """1 for a week or anything longer."""
+        return round(self.cycles[-2]) if len(self.cycles) > 1 else 1
+
+    @property
+    def periods_a_year(self) -> float:
+        """1 for a year or anything longer, and for numbered steps."""
+        return max(self.cycles, default=1)
+
+    @property
+    def is_finer_than_daily(self) -> bool:
+        return self.periods_a_day > 1
+
+    @property
     def is_finer_than_monthly(self) -> bool:
-        return bool(self.cycles) and self.cycles[-1] > 24
+        return self.periods_a_year > 24
 
     @property
     def has_weekdays(self) -> bool:

@@ -47,23 +47,15 @@ def learn_calendar_models(
 
 
 def with_hindcasts(
-    sets: list[StackingRows],
     models: dict[str, CalendarModel],
     panel: Panel,
     cutoff: int,
     settings: ForecastSettings,
-) -> list[StackingRows]:
-    """A bounded part of each set of rows, with the models' quantiles."""
-    return [_hindcast(past, models, panel, cutoff, settings) for past in sets] if models else sets
-
-
-def _hindcast(
     past: StackingRows,
-    models: dict[str, CalendarModel],
-    panel: Panel,
-    cutoff: int,
-    settings: ForecastSettings,
 ) -> StackingRows:
+    """A bounded part of the rows, with the models' quantiles."""
+    if not models:
+        return past
     alive = panel.observed_at(cutoff)
     chosen = alive[np.isin(panel.hashes[alive], past.series)]
     chosen = chosen[np.argsort(panel.hashes[chosen])]

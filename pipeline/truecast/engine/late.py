@@ -31,7 +31,7 @@ def periods_late(panel: Panel, end: int, settings: ForecastSettings) -> np.ndarr
     plans = [x for name, x in panel.known.items() if not is_event(name) and name != "holiday"]
     is_planned = np.all([panel.starts + x.lengths > end + horizon for x in plans] or False, axis=0)
     usual = max(horizon, calendar.default_horizon)
-    longest = np.where(is_planned, max(usual, *calendar.cycles, 0), usual)
+    longest = np.where(is_planned, max(usual, calendar.periods_a_year), usual)
     return behind * (behind <= np.minimum(longest, window_of(calendar, settings) // 2))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -49,10 +49,11 @@ class Trainer:
         view = View.of(self._sample(cutoff, self.spec.members), self.spec)
         members = self._members(self.spec.members, view, cutoff)
         training = self._training_set(cutoff, slow=False)
-        earlier = [training, *([self._training_set(cutoff, slow=True)] if self.spec.slow else [])]
         dated = learn_calendar_models(self.panel, cutoff, self.settings, self.spec)
-        earlier = with_hindcasts(earlier, dated, self.panel, cutoff, self.settings)
-        return Ensemble.fit(self.spec, members, dated, training, earlier, live)
+        hindcast = partial(with_hindcasts, dated, self.panel, cutoff, self.settings)
+        hindcasts = hindcast(training)
+        past = hindcast(self._training_set(cutoff, slow=True)) if self.spec.slow else hindcasts
+        return Ensemble.fit(self.spec, members, dated, training, hindcasts, past, live)
 
     def base_models(self, names: Sequence[str], cutoff: int) -> BaseModels:
         if not names:
@@ -67,9 +68,8 @@ class Trainer:
         grids = [(stride, MOST_ORIGINS)] if self.spec.fast else []
         if slow:
             grids = [(max(self.horizon // 2, 1), self._slow_origins(cutoff))]
-        elif (
-            self.spec.calendar and calendar.is_finer_than_monthly
-        ):  # the older ones lie further apart, to meet more of the year
+        elif self.spec.calendar and calendar.is_finer_than_monthly:
+            # The older ones lie further apart, to meet more of the year.
             grids = [(each, MOST_ORIGINS // 2) for each in (stride, calendar.coprime(3 * stride))]
         for stride, count in grids:
             newest = (periods[-1] - 1) // stride * stride

@@ -66,9 +66,8 @@ def _fit(
     sizes = np.abs(errors).mean(axis=(1, 2))
     errors /= np.maximum(sizes / (10 * np.quantile(sizes, 0.75) + 1e-12), 1)[:, None, None]
     # A large series counts for more, as it does in any sum.
-    errors *= (past.mase_scales[rows] / np.median(past.mase_scales[rows])).clip(0.01, 100)[
-        :, None, None
-    ]
+    scales = past.mase_scales[rows, None, None]
+    errors *= (scales / np.median(scales)).clip(0.01, 100)
     # The forecasts of one horizon count as one error, and series partly err together.
     blocks = len(np.unique(past.origins[rows] // past.steps.max()))
     evidence = blocks * len(np.unique(past.series[rows])) ** 0.5
@@ -80,14 +79,9 @@ def _fit(
         slopes = (blended > 0) - LEVELS[_SCORED]
         losses = np.einsum("rl,rml->rm", slopes, errors)
         own = (weights * losses).sum(axis=1, keepdims=True)
-        total, gradient, moves = (
-            own.sum() + 1e-9,
-            (weights * (losses - own)).sum(axis=0),
-            logs - prior,
-        )
-        return evidence * np.log(total) + moves @ moves / (
-            2 * sd**2
-        ), evidence * gradient / total + moves / sd**2
+        total, moves = own.sum() + 1e-9, logs - prior
+        gradient = evidence * (weights * (losses - own)).sum(axis=0) / total + moves / sd**2
+        return evidence * np.log(total) + moves @ moves / (2 * sd**2), gradient
 
     bounds = np.column_stack([prior - 6, prior + 6])
     return minimize(objective, prior, jac=True, bounds=bounds, options={"maxfun": 15}).x

@@ -7,6 +7,7 @@ import numpy as np
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.blend import Blend
 from truecast.ensemble.combiner import Combiner
+from truecast.ensemble.location_scale import UNIT_SHAPE
 from truecast.ensemble.mean import MeanCalibration
 from truecast.ensemble.postprocessing import postprocess
 from truecast.ensemble.selection import Choice, apply_choices, choose
@@ -22,6 +23,7 @@ from truecast.tables import DECILES
 
 # The prior weights.
 CALENDAR_VOTES = 2  # of each calendar model, beside the fast members together
+MEMBER_VOTES = 0.1  # of each core member alone, beside their fixed combination
 MOST_FAST_VOTES = 2  # of all those, beside each slow member
 SLOW_VOTES = {"chronos": MOST_FAST_VOTES}  # it is about as accurate, and errs differently
 
@@ -32,7 +34,7 @@ class Ensemble:
     members: BaseModels
     calendar_models: dict[str, CalendarModel]
     combiner: Combiner
-    blend: Blend  # of the fixed combination, the combiner and the calendar models
+    blend: Blend  # of the candidates below
     slow_blend: Blend  # of that and the slow members
     choices: dict[str, Choice]
     volatility: VolatilityScaling | None
@@ -46,20 +48,24 @@ class Ensemble:
         members: BaseModels,
         calendar_models: dict[str, CalendarModel],
         training: StackingRows,
-        earlier: list[StackingRows],
+        hindcasts: StackingRows,
+        past: StackingRows,
         live: Uncalibrated | None,
     ) -> "Ensemble":
         """From the members' forecasts at earlier origins, and the `live` ones as published.
 
-        The combiner learns from `training`. The first of `earlier` also has the calendar models'
-        forecasts, and the last those of the slow members too.
+        The combiner learns from `training`. The `hindcasts` also have the calendar models'
+        forecasts, and the `past` those of any slow members too.
         """
         combiner = Combiner.learn(training) if len(spec.fast) > 1 else Combiner()
         priors = [1.0, combiner.odds] if combiner.networks else [1.0]
         priors += [CALENDAR_VOTES * sum(priors) * m.prior_weight for m in calendar_models.values()]
-        candidates = [_candidates(rows, combiner, held_out=True) for rows in earlier]
-        blend, past = Blend.learn(earlier[0], candidates[0], priors), earlier[-1]
-        blended = _with_slow(past, blend(past, candidates[-1]))
+        priors += [MEMBER_VOTES] * _alone(training, combiner).shape[1]
+        candidates = _candidates(hindcasts, combiner, held_out=True)
+        blend = Blend.learn(hindcasts, candidates, priors)
+        if past is not hindcasts:
+            candidates = _candidates(past, combiner, held_out=True)
+        blended = _with_slow(past, blend(past, candidates))
         votes = min(len(spec.core), MOST_FAST_VOTES) or 1e-6
         slow_blend = Blend.learn(past, blended, [votes, *(SLOW_VOTES.get(n, 1) for n in spec.slow)])
         past = replace(past, quantiles=slow_blend(past, blended))
@@ -77,7 +83,7 @@ class Ensemble:
         spec, view = self.spec, View.of(history, self.spec)
         members = view.forecasts(self.members)
         dated = {name: model.predict(view.local) for name, model in self.calendar_models.items()}
-        rows = StackingRows.of(view, members | dated, spec)
+        rows = StackingRows.of(view, everyone := members | dated, spec)
         combined = self._combine(rows)
         sources = [members[name] for name in (*spec.core, *spec.slow)]
         forecasts = []
@@ -91,7 +97,7 @@ class Ensemble:
             forecast = QuantileForecast(values=quantiles, means=mean, members=members)
             forecasts.append(postprocess(forecast, history, spec.published, name))
         for name in filter(spec.compared.__contains__, [*dated, *spec.slow]):
-            own = (members | dated)[name]
+            own = everyone[name]
             values, means = (view.by_row(x).reshape(x.shape) for x in (own.quantiles, own.mean))
             is_made = self.members.covers(name, history) & np.isfinite(means).all(axis=1)
             own = QuantileForecast(values=values, means=means)
@@ -116,10 +122,20 @@ class Ensemble:
 
 
 def _candidates(rows: StackingRows, combiner: Combiner, held_out: bool = False) -> np.ndarray:
+    """The fixed combination, the combiner, the calendar models, and any members alone."""
     net = [rows.quantiles]
     if combiner.networks:
         net = [np.maximum(rows.quantiles, rows.floors[:, None]), combiner.predict(rows, held_out)]
-    return np.concatenate([*(rows.with_effects(q)[:, None] for q in net), rows.calendar], axis=1)
+    combined = (rows.with_effects(q)[:, None] for q in net)
+    return np.concatenate([*combined, rows.calendar, _alone(rows, combiner)], axis=1)
+
+
+def _alone(rows: StackingRows, combiner: Combiner) -> np.ndarray:
+    """The core members, where there is no combiner to learn that one of them suits the data."""
+    count = 0 if combiner.networks or rows.members.shape[1] == 1 else rows.spreads.shape[1]
+    quantiles = rows.members[:, :count, None] + rows.spreads[:, :count, None] * UNIT_SHAPE
+    quantiles[rows.is_sparse] = np.nan
+    return np.maximum(quantiles, rows.floors[:, None, None])
 
 
 def _with_slow(rows: StackingRows, quantiles: np.ndarray) -> np.ndarray:

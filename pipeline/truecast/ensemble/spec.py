@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from truecast.core.calendar import Calendar
 from truecast.core.settings import ForecastSettings
-from truecast.models.catalogue import CALENDAR
+from truecast.models.catalogue import FEWEST_A_YEAR
 from truecast.models.registry import is_fast
 
 ENSEMBLE = "ensemble"
@@ -13,7 +13,6 @@ BASELINE = "seasonal_naive"
 # The core is averaged. Auxiliary models only inform the combiner, or win a tier outright.
 CORE = ("ets", "theta", "ridge_ar", "pooled_ar", "multi_seasonal")
 AUXILIARY = ("pooled_season", "intermittent", "naive", BASELINE, "drift", "moving_average")
-MONTHLY = ("gaussian_process",)  # the calendar models that suit months too
 ONE_CYCLE = ("ets", "theta")  # within a day, where the week matters too, these are auxiliary
 BENCHMARKS = ("auto_ets", "auto_arima", "auto_ces", "auto_theta")
 
@@ -34,11 +33,7 @@ class EnsembleSpec:
         named = [name for name in settings.models if name != ENSEMBLE]
         members, auxiliary, dated, benchmarks = named, [], [], []
         if ENSEMBLE in settings.models or not named:
-            dated = (
-                [*CALENDAR]
-                if calendar.is_finer_than_monthly
-                else [*MONTHLY] * (calendar.season == 12)
-            )
+            dated = [n for n, least in FEWEST_A_YEAR.items() if calendar.periods_a_year >= least]
             members = [*CORE, *_slow_members(settings.preset, "boosted" in dated), *named]
             members, auxiliary = [name for name in members if name not in dated], [*AUXILIARY]
         if not named and settings.preset != "fast":
@@ -80,7 +75,7 @@ class EnsembleSpec:
 
     def averaged(self, calendar: Calendar) -> tuple[str, ...]:
         """The members of the fixed combination."""
-        if self.auxiliary and len(calendar.cycles) > 2:
+        if self.auxiliary and calendar.is_finer_than_daily:
             return tuple(name for name in self.core if name not in ONE_CYCLE)
         return self.core or self.slow
 

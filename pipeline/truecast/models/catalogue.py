@@ -71,6 +71,7 @@ CALENDAR = {
     ),
     "boosted": _calendar("boosted:BoostedTrees", "promotions, prices, weather and holidays", 1),
 }
+FEWEST_A_YEAR = {"gaussian_process": 12, "boosted": 25}  # periods
 STATISTICAL = {
     "auto_ets": _nixtla("trend and one season", 70, name="AutoETS"),
     "auto_arima": _arima("autocorrelated series", 600),

@@ -9,9 +9,8 @@ from truecast.core.panel import Ragged
 
 WHOLES = np.array([1.0, 100.0])  # of a share, and of a percentage
 EVIDENCE = 5.0  # the log likelihood ratio that a cap needs
-COUNTER_LENGTH = (
-    40  # by the rule of succession, a first fall is then rarer than the lowest quantile
-)
+# By the rule of succession, a first fall is then rarer than the lowest quantile.
+COUNTER_LENGTH = 40
 
 
 class Bounds(NamedTuple):

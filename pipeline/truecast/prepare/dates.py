@@ -65,10 +65,6 @@ class Dates:
         return self.day - _first_day(self.month)
 
     @cached_property
-    def days_left_in_month(self) -> np.ndarray:
-        return _first_day(self.month + 1) - 1 - self.day
-
-    @cached_property
     def day_of_year(self) -> np.ndarray:
         """As in a leap year, so that a date has the same number in every year."""
         return _first_day(24 + self.month % 12) - _first_day(np.array(24)) + self.day_of_month

@@ -121,13 +121,13 @@ def horizon_of(calendar: Calendar, settings: ForecastSettings) -> int:
 
 def window_of(calendar: Calendar, settings: ForecastSettings) -> int:
     """By default four years of days or nine weeks of hours: further back only costs time."""
-    week = calendar.cycles[1] if len(calendar.cycles) > 2 else 0
-    return settings.window or max(1500, 20 * horizon_of(calendar, settings), round(9 * week))
+    horizon = horizon_of(calendar, settings)
+    return settings.window or max(1500, 20 * horizon, 9 * calendar.periods_a_week)
 
 
 def years_of(calendar: Calendar, settings: ForecastSettings) -> int:
     """The window of the models that learn the year, which data finer than daily needs more for."""
-    years = min(round(4.1 * max(calendar.cycles, default=0)), MOST_POINTS)
+    years = min(round(4.1 * calendar.periods_a_year), MOST_POINTS)
     return settings.window or max(years, window_of(calendar, settings))
 
 

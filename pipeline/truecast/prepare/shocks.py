@@ -21,10 +21,10 @@ def without_shocks(y: Ragged, panel: Panel) -> Ragged:
 
     What coincides with a like shock in a known covariate is left for that to explain.
     """
-    cycles, usual = panel.calendar.cycles, y.with_values(y.values.copy())
-    if cycles:
-        width = round(cycles[-2]) if len(cycles) > 1 else 1
-        year = round(cycles[-1] / width)
+    calendar, usual = panel.calendar, y.with_values(y.values.copy())
+    if calendar.cycles:
+        width = calendar.periods_a_week
+        year = round(calendar.periods_a_year / width)
         _undo_each(usual.values, y.offsets, width, year)
         has_shock = y.with_values(usual.values != y.values).reduce(np.logical_or)
         for row in np.flatnonzero(has_shock).tolist():

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import lightgbm
 import numpy as np
 
-from truecast.models.calendar.base import Arcsinh, CalendarModel, Targets, warm_up
+from truecast.models.calendar.base import CalendarModel, Targets, warm_up
 from truecast.models.calendar.features import Covariates, Table
+from truecast.models.calendar.scale import Arcsinh
+from truecast.models.catalogue import FEWEST_A_YEAR
 from truecast.prepare.history import History
 from truecast.tables import LEVELS
 
@@ -31,6 +33,8 @@ _SIZES = _TREES | dict(objective="gamma", learning_rate=0.15, num_leaves=8, min_
 
 
 class BoostedTrees(CalendarModel):
+    fewest_a_year = FEWEST_A_YEAR["boosted"]
+
     def suits(self, sample: History) -> bool:
         lengths = (self._view(sample).y.lengths - warm_up(sample)).clip(0)
         return bool(lengths.max() >= 2 * FOLDS * _block(sample) and lengths.sum() >= FEWEST_ROWS)
@@ -81,7 +85,7 @@ class BoostedTrees(CalendarModel):
         )
 
     def _quantiles(self, history: History, targets: Targets) -> np.ndarray:
-        return self._learn(history)._quantiles(history, targets)
+        raise NotImplementedError("it must learn first")
 
 
 @dataclass(frozen=True)
@@ -117,15 +121,14 @@ def _predict(trees: lightgbm.Booster, features: np.ndarray) -> np.ndarray:
 
 def _draw(sample: History, is_given: np.ndarray) -> Targets:
     """Values to learn, more of the recent ones, each from an origin a random step before it."""
-    y, cycles, random = sample.y, sample.panel.calendar.cycles, np.random.default_rng(0)
+    y, calendar, random = sample.y, sample.panel.calendar, np.random.default_rng(0)
     ages = y.spread(y.offsets[1:]) - np.arange(len(is_given))
-    chances = np.cumsum(is_given * _relevance(ages, cycles[-1], sample.horizon))
+    chances = np.cumsum(is_given * _relevance(ages, calendar.periods_a_year, sample.horizon))
     count = int(min(ROWS_A_VALUE * is_given.sum(), MOST_FOR_ONE * len(y) ** 0.25, MOST_ROWS))
     places = np.searchsorted(chances, (np.arange(count) + 0.5) / count * chances[-1])
     rows = np.searchsorted(y.offsets, places, side="right") - 1
     goals, steps = places - y.offsets[rows], random.integers(1, sample.horizon + 1, count)
-    if len(cycles) > 2:  # most origins are at the time of day that the forecast is made at
-        day = round(cycles[0])
+    if (day := calendar.periods_a_day) > 1:  # most origins are at the forecast's time of day
         aligned = (steps - 1) // day * day + (goals - y.lengths[rows]) % day + 1
         steps = np.where(
             (aligned <= sample.horizon) & (random.random(count) < 0.85), aligned, steps
@@ -143,7 +146,7 @@ def _relevance(ages: np.ndarray, year: float, horizon: int) -> np.ndarray:
 
 def _block(history: History) -> int:
     """Longer than the horizon, whose errors go together, but at most a quarter of a year."""
-    year = history.panel.calendar.cycles[-1]
+    year = history.panel.calendar.periods_a_year
     return round(np.clip(1.5 * history.horizon, year / 26, year / 4.5))
 
 

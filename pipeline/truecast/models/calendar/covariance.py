@@ -65,10 +65,9 @@ class Covariance:
 
 class _Terms:
     def __init__(self, dates: Dates) -> None:
-        self.dates, self.cycles = dates, dates.calendar.cycles
-        self.lags = np.arange(dates.count)
-        self.days = self.lags * DAYS_A_YEAR / self.cycles[-1]
-        self.is_within_day = len(self.cycles) > 2
+        self.dates, self.lags = dates, np.arange(dates.count)
+        self.days = self.lags * DAYS_A_YEAR / dates.calendar.periods_a_year
+        self.is_within_day = dates.calendar.is_finer_than_daily
 
     def all(self, known: list[np.ndarray], flags: tuple[bool, ...], seen: int) -> Iterator[Term]:
         yield Term(0.2, self.lags == 0)
@@ -189,7 +188,7 @@ class _Terms:
         if self.is_within_day:
             yield Term(0.02, self._time_of_day(2.5), codes, _bell(_BINS / 5))
         if self.dates.calendar.has_weekdays:
-            width = round(self.cycles[0]) if self.is_within_day else 2
+            width = max(self.dates.calendar.periods_a_day, 2)
             lately = np.convolve(
                 np.append(np.full(width, x[0]), x), np.ones(width) / width, "valid"
             )

@@ -75,10 +75,9 @@ class _Rows:
 
     def __init__(self, history: History, values: Ragged, targets: Targets) -> None:
         self.history, self.rows, self.steps = history, targets.rows, targets.steps
-        cycles, lengths = history.panel.calendar.cycles, history.y.lengths
-        self.day = round(cycles[0]) if len(cycles) > 2 else 1  # in periods, and at least one
-        self.week = round(cycles[-2]) if len(cycles) > 1 else 1
-        self.month, self.year = max(4 * self.week, 8), cycles[-1]
+        calendar, lengths = history.panel.calendar, history.y.lengths
+        self.day, self.week = calendar.periods_a_day, calendar.periods_a_week
+        self.month, self.year = max(4 * self.week, 8), calendar.periods_a_year
         self.seen, self.dates = int(lengths.max()), Dates.of(history.panel, history.horizon)
         self.width = self.seen + history.horizon
         self.now = targets.origins + (self.seen - lengths)[self.rows]

@@ -11,8 +11,10 @@ from scipy.signal import lfilter
 from scipy.special import stdtrit
 
 from truecast.core.calendar import Calendar
-from truecast.models.calendar.base import Arcsinh, CalendarModel, Targets, warm_up
+from truecast.models.calendar.base import CalendarModel, Targets, warm_up
 from truecast.models.calendar.covariance import Covariance
+from truecast.models.calendar.scale import Arcsinh
+from truecast.models.catalogue import FEWEST_A_YEAR
 from truecast.prepare.dates import Dates
 from truecast.prepare.history import History
 from truecast.prepare.outliers import typical_change
@@ -30,7 +32,7 @@ SHAPE = stdtrit(5, LEVELS)
 
 @dataclass(frozen=True)
 class GaussianProcess(CalendarModel):
-    fewest_a_year = 12
+    fewest_a_year = FEWEST_A_YEAR["gaussian_process"]
 
     variances: np.ndarray | None = None
     flags: tuple[bool, ...] = ()  # whether each covariate is only ever 0 or 1
@@ -44,6 +46,10 @@ class GaussianProcess(CalendarModel):
         if not calendar.is_finer_than_monthly:
             return len(lengths) <= MOST_SERIES
         return bool(((lengths.clip(200, MOST_POINTS) / MOST_POINTS) ** 2).sum() <= MOST_SERIES)
+
+    def suits(self, sample: History) -> bool:
+        """Its points must span three weeks, which those of data finer than half-hourly do not."""
+        return super().suits(sample) and 3 * sample.panel.calendar.periods_a_week <= MOST_POINTS
 
     def _view(self, history: History) -> History:
         """Among days, an outlier may be a holiday to learn. Among months it is not."""
@@ -96,12 +102,12 @@ class _Series:
 
     @classmethod
     def of(cls, history: History, scale: Arcsinh, row: int, flags: tuple[bool, ...]) -> "_Series":
-        panel, cycles = history.panel, history.panel.calendar.cycles
+        panel, week = history.panel, history.panel.calendar.periods_a_week
         z = scale.values[row][-MOST_POINTS:]
         count, is_missing = len(z) + history.horizon, np.isnan(z)
         dates = Dates(panel.calendar, panel.ends[row] + 1 - len(z), count, panel.holidays)
         known = [x[row][-count:] for x in _covariates(history)]
-        lag = round(cycles[-2]) if len(cycles) > 1 and len(z) > 2 * cycles[-2] else 1
+        lag = week if len(z) > 2 * week else 1
         changes = np.abs(z[lag:] - z[:-lag])
         unit = 1.25 * np.nansum(changes) / max(np.isfinite(changes).sum(), 1)
         centre = np.nanmean(z)

@@ -29,8 +29,9 @@ class Regression(Method):
         knots = self._knots(series, others) if self.trend in ("spline", "piecewise") else []
         trend = trend_terms(self.trend, knots, n, series.horizon).loc[others.index]
         x = pd.concat([others.iloc[:, :1], trend, others.iloc[:, 1:]], axis=1)
-        ols = min((_fit(series.y, each) for each in (x, _drifting(x, n))), key=lambda fit: fit.bic)
-        x = _drifting(x, n)[ols.params.index]
+        drifting = _drifting(x, n)
+        ols = min((_fit(series.y, each) for each in (x, drifting)), key=lambda fit: fit.bic)
+        x = drifting[ols.params.index]
         seen, prediction = x.loc[: n - 1], ols.get_prediction(x.loc[n:])
         shape = seen.columns.intersection(["intercept", *trend])
         path, centre = x[shape] @ ols.params[shape], prediction.predicted_mean
