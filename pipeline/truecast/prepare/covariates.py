@@ -43,19 +43,23 @@ def net_of_covariates(history: History) -> History:
 
 
 def _terms(columns: list[np.ndarray], length: int) -> list[np.ndarray]:
-    """The covariates, held near the range that they were seen in, and their bends."""
+    """The covariates and their bends, each held near the range that it was seen in."""
     terms = []
     for x in columns:
         if (x[:length] == 0).any() and len(np.unique(x[:length])) > 3:
             # Zero often means "none", as the price of a thing not on sale: not just a low value.
             terms.append(x == 0)
             x = np.where(x == 0, x[:length][x[:length] != 0].mean(), x)
-        seen = x[:length]
-        margin = np.ptp(seen) / 2
-        terms.append(x := x.clip(seen.min() - margin, seen.max() + margin))
-        if length >= POINTS_TO_BEND and len(np.unique(seen)) > 20:
-            terms += [np.maximum(x - knot, 0) for knot in np.quantile(seen, BENDS)]
+        terms.append(x := _held(x, length))
+        if length >= POINTS_TO_BEND and len(np.unique(x[:length])) > 20:
+            knots = np.quantile(x[:length], BENDS)
+            terms += [_held(np.maximum(x - knot, 0), length) for knot in knots]
     return terms
+
+
+def _held(x: np.ndarray, length: int) -> np.ndarray:
+    seen = x[:length]
+    return x.clip(seen.min() - np.ptp(seen) / 2, seen.max() + np.ptp(seen) / 2)
 
 
 def _explain(y: np.ndarray, terms: np.ndarray, cycle: int) -> np.ndarray:
