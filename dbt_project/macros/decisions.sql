@@ -1,7 +1,15 @@
 {#- The newsvendor's answer: the quantile at underage / (underage + overage). -#}
 {% macro best_quantity() -%}
-    {%- set quantile = quantile_at('ln(underage_cost / overage_cost)') -%}
-    {%- set floored = 'greatest(%s, if(q025 >= 0, 0, null))' % quantile -%}
+    {{ quantity_at('ln(underage_cost / overage_cost)') }}
+{%- endmacro %}
+
+{#- The stock that meets the demand over the lead time as often as was asked. -#}
+{% macro order_up_to() -%}
+    {{ quantity_at(log_odds('service_level')) }}
+{%- endmacro %}
+
+{% macro quantity_at(odds) -%}
+    {%- set floored = 'greatest(%s, if(q025 >= 0, 0, null))' % quantile_at(odds) -%}
     if(is_count, round({{ floored }}), {{ floored }})
 {%- endmacro %}
 

@@ -14,6 +14,10 @@ sources:
       - name: components
       - name: totals
       - name: total_backtests
+      - name: reconciliations
+      - name: level_backtests
+      - name: lead_time_demand
+      - name: stock
 
   - name: record
     description: The append-only Parquet files that outlive every build.

@@ -20,6 +20,7 @@ DECILES = slice(2, -2)
 
 _TEXT, _DATE, _FLAG = pa.string(), pa.timestamp("us"), pa.bool_()
 _NUMBER, _COUNT = pa.float64(), pa.int32()
+_DISTRIBUTION = dict.fromkeys(["mean", *QUANTILES], _NUMBER)
 _FORECAST = {
     "model": _TEXT,
     "interval_method": _TEXT,
@@ -28,8 +29,7 @@ _FORECAST = {
     "cutoff": _DATE,
     "ds": _DATE,
     "step": _COUNT,
-    "mean": _NUMBER,
-    **dict.fromkeys(QUANTILES, _NUMBER),
+    **_DISTRIBUTION,
 }
 _TOTAL = {
     "total_by": _TEXT,  # a column's name, `all`, or `unique_id` for each series alone
@@ -40,8 +40,9 @@ _TOTAL = {
     "last_ds": _DATE,
     "first_step": _COUNT,
     "last_step": _COUNT,
-    "mean": _NUMBER,
-    **dict.fromkeys(QUANTILES, _NUMBER),
+    **_DISTRIBUTION,
+    "period": _TEXT,  # such as `month`, or null for a span of steps
+    "so_far": _NUMBER,
 }
 # What was known of a series when it was forecast.
 _PROFILE = {
@@ -96,6 +97,34 @@ SCHEMAS = {
     # On demand: sums over steps and over series.
     "totals": pa.schema(_TOTAL),
     "total_backtests": pa.schema({**_TOTAL, "y": _NUMBER}),
+    "reconciliations": pa.schema({"cutoff": _DATE, "method": _TEXT, "reason": _TEXT}),
+    # A sample of each level, by every method.
+    "level_backtests": pa.schema(
+        {
+            **dict.fromkeys(["total_by", "method", "name"], _TEXT),
+            "cutoff": _DATE,
+            "ds": _DATE,
+            "step": _COUNT,
+            **_DISTRIBUTION,
+            **dict.fromkeys(["y", "scale", "squared_scale"], _NUMBER),
+        }
+    ),
+    # On demand: for orders. Backtests have `y`, and are of the sample.
+    "lead_time_demand": pa.schema(
+        {
+            **dict.fromkeys(["model", "unique_id", "tier"], _TEXT),
+            "cutoff": _DATE,
+            "lead_time": _COUNT,
+            "service_level": _NUMBER,
+            "is_count": _FLAG,
+            **_DISTRIBUTION,
+            "y": _NUMBER,
+        }
+    ),
+    "stock": pa.schema(
+        {"unique_id": _TEXT}
+        | dict.fromkeys(["on_hand", "on_order", "pack_size", "minimum"], _NUMBER)
+    ),
     # On demand, about each model's latest fit: named numbers, and named paths through time.
     "estimates": pa.schema({"model": _TEXT, "unique_id": _TEXT, "name": _TEXT, "value": _NUMBER}),
     "components": pa.schema(

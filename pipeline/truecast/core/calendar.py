@@ -6,7 +6,7 @@ alone, never on the data, so a cutoff means the same date in every run.
 
 from dataclasses import dataclass, replace
 from itertools import count
-from math import gcd
+from math import ceil, gcd
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -20,6 +20,7 @@ MINUTES_A_DAY = 24 * 60
 DAYS_A_YEAR = 365.25
 MONTH_END = 31
 WEEKDAYS = "1111100"
+LONGEST_IN_DAYS = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
 _EPOCH = np.datetime64("1970-01-01")
 # The cycles that people live by, in each unit: day, week and year, or those that apply.
 _CYCLES: dict[Unit, tuple[float, ...]] = {
@@ -166,6 +167,13 @@ class Calendar:
     def season(self) -> int:
         """The lag of the seasonal-naive forecast: the shortest cycle, or 1 without any."""
         return round(self.cycles[0]) if self.cycles else 1
+
+    def most_periods_in(self, name: str) -> int:
+        """In a day, week, month, quarter or year. It is 0 where not even one fits."""
+        a_year = self.periods_a_year if self.cycles else sum(_CYCLES[self.unit][-1:]) / self.stride
+        periods = a_year / DAYS_A_YEAR * LONGEST_IN_DAYS[name]
+        repeated = -(-60 // self.stride) if self.timezone and self.unit == "minute" else 0
+        return ceil(periods - 0.05) + repeated if periods > 0.9 else 0
 
     def coprime(self, least: int) -> int:
         """The shortest stride from `least` up that visits every phase of the season."""

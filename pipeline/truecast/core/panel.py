@@ -100,6 +100,7 @@ class Panel:
     # One entry a series.
     keys: dict[str, np.ndarray] = field(default_factory=dict)  # the user's columns behind the id
     static: dict[str, np.ndarray] = field(default_factory=dict)  # covariates, text or numbers
+    labels: dict[str, np.ndarray] = field(default_factory=dict)  # text that no model sees
     given_tiers: np.ndarray | None = None
     # Numeric covariates, starting where their series does.
     past: dict[str, Ragged] = field(default_factory=dict)  # as long as the series
@@ -173,6 +174,7 @@ class Panel:
             y=self.y.cut(rows, skip, lengths),
             keys={name: column[rows] for name, column in self.keys.items()},
             static={name: column[rows] for name, column in self.static.items()},
+            labels={name: column[rows] for name, column in self.labels.items()},
             given_tiers=None if self.given_tiers is None else self.given_tiers[rows],
             past={name: x.cut(rows, skip, lengths) for name, x in self.past.items()},
             known={

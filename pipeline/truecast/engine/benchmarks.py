@@ -16,6 +16,7 @@ from truecast.engine.plan import BacktestPlan
 from truecast.engine.rows import backtest_tables, fallback_table
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.postprocessing import postprocess
+from truecast.ensemble.spec import BASELINE
 from truecast.models.forecast import Forecast
 from truecast.models.registry import entry
 from truecast.prepare.history import History, prepare_history
@@ -63,3 +64,11 @@ def _affordable(
         budget *= FOR_A_FEW
     is_worth_one = is_named or spent[:1].sum() <= 2 * budget
     return rows[: max(int((spent <= budget).sum()), int(is_worth_one))]
+
+
+def baseline_at(
+    panel: Panel, rows: np.ndarray, cutoff: int, settings: ForecastSettings
+) -> Forecast:
+    history = prepare_history(panel, rows, cutoff, settings)
+    forecast = BaseModels.fit({BASELINE: history}, settings, {}).predict(BASELINE, history)
+    return postprocess(forecast, history, BASELINE)

@@ -33,9 +33,6 @@ def describe_origin(
     columns = _profile(history, block.between(rows, block.starts[rows], cutoff), published, plan)
     columns |= {"cutoff": cutoff, "is_sampled": plan.is_sampled(history)}
     yield "origins", to_table("origins", columns, plan.calendar)
-    if plan.settings.has_totals:  # they also need the means that no actual has met
-        means = published.mean.ravel()
-        yield "means", pa.table({"cutoff": np.full(len(means), cutoff), "mean": means})
 
 
 def _profile(history: History, whole: Panel, published: Forecast, plan: BacktestPlan) -> Columns:

@@ -15,6 +15,7 @@ import pandas as pd
 from truecast.core.kernels import kernel
 from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
+from truecast.core.settings.forecasting import TOTALS
 from truecast.ingest import source_files
 from truecast.models import registry
 from truecast.prepare.history import horizon_of
@@ -24,7 +25,7 @@ _SHAPE_NO_RESULT = {*RunSettings.model_fields, *QualitySettings.model_fields}
 _SHAPE_NO_FORECAST = {
     *_SHAPE_NO_RESULT,
     *ReadSettings.model_fields,  # except through the panel
-    *("origins", "against", "against_columns", "total_by", "total_over"),
+    *("origins", "against", "against_columns", *TOTALS),
 }
 
 
@@ -35,18 +36,21 @@ def fingerprint(
 
     `live` names the earlier runs whose errors the intervals adapt to.
     """
-    compared = source_files(settings.against) if cutoff is None and settings.against else []
+    named = filter(None, (settings.against, settings.stock)) if cutoff is None else []
+    inputs = [path for source in named for path in source_files(source)]
+    traits = panel.keys | panel.static | {"tier": panel.given_tiers}
+    traits |= panel.labels if cutoff is None else {}
     ignored = _SHAPE_NO_RESULT if cutoff is None else _SHAPE_NO_FORECAST
     cutoff = int(panel.ends.max()) if cutoff is None else cutoff
     ahead = cutoff + horizon_of(panel.calendar, settings)
     begun = panel.starts <= cutoff
-    traits = panel.keys | panel.static | {"tier": panel.given_tiers}
     names = [*settings.models, *settings.compare, *settings.diagnose]
     own_models = [Path(inspect.getfile(registry.load(name))) for name in names if ":" in name]
     parts = [
         _code(),
-        [hashlib.sha256(path.read_bytes()).hexdigest() for path in (*compared, *own_models)],
+        [hashlib.sha256(path.read_bytes()).hexdigest() for path in (*inputs, *own_models)],
         list(live),
+        (ahead - cutoff, settings.has_totals),
         panel.calendar,
         settings.model_dump(include={"holidays"}),  # their names, which no covariate holds
         settings.model_dump_json(exclude=ignored),

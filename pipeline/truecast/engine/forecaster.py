@@ -28,7 +28,13 @@ from truecast.engine.late import later_forecasts, periods_late
 from truecast.engine.parallel import blocks_of, in_parallel, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
 from truecast.engine.plotting import picture_of, row_of
-from truecast.engine.rows import backtest_tables, fallback_table, forecast_table
+from truecast.engine.rows import (
+    backtest_table,
+    backtest_tables,
+    fallback_table,
+    forecast_table,
+    unreconciled,
+)
 from truecast.engine.trainer import Trainer
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.model import Ensemble
@@ -150,7 +156,8 @@ class Forecaster:
         published, *_ = ensemble.predict(history)
         late = periods_late(block, end, plan.settings)
         later = later_forecasts(block, late, published, ensemble, plan.settings)
-        yield "forecasts", forecast_table(published, history, later, end, plan)
+        name = unreconciled(end) if plan.settings.has_totals else "forecasts"
+        yield name, forecast_table(published, history, later, end, plan)
         yield "fallbacks", fallback_table(published.members, history)
         yield from describe(history, block, published, plan, block.ends + late < end)
         yield from details(history, published, ensemble, self.others[plan.end], plan.settings)
@@ -172,7 +179,11 @@ class Forecaster:
                 work = partial(predict, self.ensembles[cutoff], history)
                 forecasts, fallbacks = cache.get(cutoff, name, work)
                 actuals = block.after(rows, cutoff, plan.horizon)
-                yield from backtest_tables(forecasts, history, actuals, plan.settings.tolerance)
+                tolerance, held = plan.settings.tolerance, plan.settings.has_totals
+                if held:  # totals need the steps that no actual has met, too
+                    whole = backtest_table(forecasts[0], history, actuals, tolerance)
+                    yield unreconciled(cutoff), whole
+                yield from backtest_tables(forecasts[held:], history, actuals, tolerance)
                 yield from describe_origin(history, block, forecasts[0], plan)
                 yield "fallbacks", fallbacks
 

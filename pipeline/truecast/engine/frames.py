@@ -12,12 +12,13 @@ import pyarrow as pa
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import ForecastSettings, ReadSettings, Settings
+from truecast.core.settings.forecasting import TOTALS
 from truecast.core.wording import quoted
 from truecast.ingest import Reading, read_frame
 from truecast.ingest.sources.typed import table_of
 from truecast.ingest.vocabulary import is_unnamed
 
-_NEED_A_WAREHOUSE = {"against", "total_by", "total_over", "diagnose"}
+_NEED_A_WAREHOUSE = {"against", "diagnose", *TOTALS}
 _UNLIKE = "The covariate {} must hold what it did in the fit: text, flags or numbers."
 
 

@@ -21,7 +21,6 @@ from truecast.prepare.clock import WallClock
 from truecast.prepare.history import prepare_history, years_of
 
 SAMPLE = Size(series=2000, points=1_000_000, forecasts=10**9)
-MOST_HINDCASTS = 25_000
 
 
 def learn_calendar_models(
@@ -52,8 +51,9 @@ def with_hindcasts(
     cutoff: int,
     settings: ForecastSettings,
     past: StackingRows,
+    most: int,
 ) -> StackingRows:
-    """A bounded part of the rows, with the models' quantiles."""
+    """At most so many of the rows, with the models' quantiles."""
     if not models:
         return past
     alive = panel.observed_at(cutoff)
@@ -62,7 +62,7 @@ def with_hindcasts(
     points = np.minimum(cutoff + 1 - panel.starts[chosen], years_of(panel.calendar, settings))
     chosen = chosen[np.cumsum(points) <= SAMPLE.points]
     kept = np.flatnonzero(np.isin(past.series, panel.hashes[chosen]))
-    past = past.take(np.sort(np.random.default_rng(0).permutation(kept)[:MOST_HINDCASTS]))
+    past = past.take(np.sort(np.random.default_rng(0).permutation(kept)[:most]))
     if not len(past):
         return replace(past, calendar=past.quantiles[:, None].repeat(len(models), axis=1))
     clock = WallClock(prepare_history(panel, chosen, cutoff, settings))

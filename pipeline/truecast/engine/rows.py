@@ -63,12 +63,20 @@ def backtest_tables(
 ) -> Tables:
     """Only the rows that have an actual."""
     for forecast in forecasts:
-        y = actuals[forecast.rows].ravel()
-        columns = forecast_columns(forecast, history, tolerance) | {"y": y}
-        yield (
-            "backtests",
-            to_table("backtests", columns, history.panel.calendar).filter(~np.isnan(y)),
-        )
+        table = backtest_table(forecast, history, actuals, tolerance)
+        yield "backtests", table.filter(table["y"].is_valid())
+
+
+def backtest_table(
+    forecast: Forecast, history: History, actuals: np.ndarray, tolerance: float
+) -> pa.Table:
+    columns = forecast_columns(forecast, history, tolerance) | {"y": actuals[forecast.rows].ravel()}
+    return to_table("backtests", columns, history.panel.calendar)
+
+
+def unreconciled(cutoff: int) -> str:
+    """The table where the published forecast waits, in a run with totals, for all the shards."""
+    return f"unreconciled_{cutoff}"
 
 
 def fallback_table(forecasts: dict[str, Forecast], history: History) -> pa.Table:

@@ -27,6 +27,8 @@ ORIGIN_SAMPLE = Size(series=1000, points=100_000, forecasts=7000)
 SLOW_SAMPLE = Size(series=300, points=50_000, forecasts=7000)
 MOST_ROWS_AN_ORIGIN = 3600
 MOST_ORIGINS = 96
+MOST_HINDCASTS = 25_000
+WINDOW_ROWS, MOST_WINDOW_ROWS = 2500, 60_000  # of whole forecasts: at an origin, and in all
 SLOW_ORIGINS, SLOW_COST = (3, 12), 1200  # the fewest and the most; what all of them may cost
 
 
@@ -48,12 +50,16 @@ class Trainer:
     def ensemble(self, cutoff: int, live: Uncalibrated | None = None) -> Ensemble:
         view = View.of(self._sample(cutoff, self.spec.members), self.spec)
         members = self._members(self.spec.members, view, cutoff)
-        training = self._training_set(cutoff, slow=False)
+        training, is_slow = self._training_set(cutoff, slow=False), bool(self.spec.slow)
         dated = learn_calendar_models(self.panel, cutoff, self.settings, self.spec)
         hindcast = partial(with_hindcasts, dated, self.panel, cutoff, self.settings)
-        hindcasts = hindcast(training)
-        past = hindcast(self._training_set(cutoff, slow=True)) if self.spec.slow else hindcasts
-        return Ensemble.fit(self.spec, members, dated, training, hindcasts, past, live)
+        hindcasts = hindcast(training, MOST_HINDCASTS)
+        past = hindcast(self._training_set(cutoff, True), MOST_HINDCASTS) if is_slow else hindcasts
+        ensemble = Ensemble.fit(self.spec, members, dated, training, hindcasts, past, live)
+        if not self.settings.has_totals:
+            return ensemble
+        whole = self._whole_forecasts(cutoff, is_slow)
+        return ensemble.with_windows(hindcast(whole, len(whole)), self.horizon)
 
     def base_models(self, names: Sequence[str], cutoff: int) -> BaseModels:
         if not names:
@@ -103,20 +109,27 @@ class Trainer:
         return BaseModels.fit(samples, self.settings, within)
 
     def _training_set(self, cutoff: int, slow: bool) -> StackingRows:
+        return _known_at(cutoff, [scattered for scattered, _ in self._parts(cutoff, slow)])
+
+    def _whole_forecasts(self, cutoff: int, slow: bool) -> StackingRows:
+        parts = [whole for _, whole in self._parts(cutoff, slow)]
+        return _known_at(cutoff, parts[:: sum(map(len, parts)) // MOST_WINDOW_ROWS + 1])
+
+    def _parts(self, cutoff: int, slow: bool) -> list[tuple[StackingRows, StackingRows]]:
         # With no earlier origin, the cutoff's own forecasts give the columns and no known row.
         origins, since = self.origins(cutoff, slow) or [cutoff], self._since(cutoff)
-        parts = [self.rows_at(origin, since, slow or not self.spec.fast) for origin in origins]
-        known = (part.origins + part.steps <= cutoff for part in parts)
-        pairs = zip(parts, known, strict=True)
-        return StackingRows.join([part if k.all() else part.take(k) for part, k in pairs])
+        return [self.rows_at(origin, since, slow or not self.spec.fast) for origin in origins]
 
     def _since(self, cutoff: int) -> int:
         """The first period that had the same covariates in use as the cutoff."""
         periods = (period for period in self.panel.useful_from.values() if period <= cutoff)
         return max(periods, default=int(self.panel.starts.min()) - 1)
 
-    def _rows_at(self, origin: int, since: int, slow: bool) -> StackingRows:
-        """A sample's forecasts at an origin, beside what followed, however much later."""
+    def _rows_at(self, origin: int, since: int, slow: bool) -> tuple[StackingRows, StackingRows]:
+        """A sample's forecasts at an origin, beside what followed, however much later.
+
+        First some steps of all its series, and then, for totals, all the steps of some.
+        """
         # All the origins of a cutoff have its covariates, or their columns would differ.
         panel = replace(self.panel.with_covariates_at(since), useful_from={})
         size = SLOW_SAMPLE if slow else ORIGIN_SAMPLE
@@ -130,4 +143,12 @@ class Trainer:
         stacked = StackingRows.of(view, view.forecasts(members), self.spec)
         stacked = replace(stacked, actuals=actuals)
         kept = np.random.default_rng(origin % 2**32).permutation(len(stacked))[:MOST_ROWS_AN_ORIGIN]
-        return stacked.take(np.sort(kept[np.isfinite(actuals[kept])]))
+        series = max(WINDOW_ROWS // self.horizon, 1) * self.settings.has_totals
+        whole = np.flatnonzero(np.isfinite(actuals[: series * self.horizon]))
+        return stacked.take(np.sort(kept[np.isfinite(actuals[kept])])), stacked.take(whole)
+
+
+def _known_at(cutoff: int, parts: list[StackingRows]) -> StackingRows:
+    known = (part.origins + part.steps <= cutoff for part in parts)
+    pairs = zip(parts, known, strict=True)
+    return StackingRows.join([part if k.all() else part.take(k) for part, k in pairs])

@@ -16,6 +16,7 @@ from truecast.ensemble.stacking import StackingRows
 from truecast.ensemble.view import View
 from truecast.ensemble.volatility import VolatilityScaling
 from truecast.intervals import IntervalMethod, Uncalibrated, fit_method
+from truecast.intervals.windows import Windows
 from truecast.models.calendar.base import CalendarModel
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.history import History
@@ -40,6 +41,7 @@ class Ensemble:
     volatility: VolatilityScaling | None
     means: MeanCalibration
     methods: dict[str, IntervalMethod]
+    windows: Windows | None = None  # for a run that has totals
 
     @classmethod
     def fit(
@@ -104,18 +106,30 @@ class Ensemble:
             forecasts.append(postprocess(own, history, name).where(is_made))
         return forecasts
 
+    def with_windows(self, past: StackingRows, horizon: int) -> "Ensemble":
+        """From all the steps of some earlier forecasts, as this would have published them."""
+        rows = self._combine(past, held_out=True)
+        quantiles = self.methods[self.spec.interval_methods[0]].quantiles(rows, [])
+        quantiles = np.maximum(quantiles, rows.floors[:, None])
+        means = self._calibrated_mean(rows, quantiles)
+        return replace(self, windows=Windows.of(replace(rows, quantiles=quantiles), means, horizon))
+
+    def _calibrated_mean(self, rows: StackingRows, quantiles: np.ndarray) -> np.ndarray:
+        means, highs = self.means(rows), quantiles[..., DECILES][..., -1].ravel()
+        return np.where(rows.is_sparse, means, np.minimum(means, highs))
+
     def _mean(
         self, rows: StackingRows, quantiles: np.ndarray, net: History, members: dict[str, Forecast]
     ) -> np.ndarray:
-        means, highs = self.means(rows).reshape(net.shape), quantiles[..., DECILES][..., -1]
-        means = np.where(rows.is_sparse.reshape(net.shape), means, np.minimum(means, highs))
+        means = self._calibrated_mean(rows, quantiles).reshape(net.shape)
         if "intermittent" not in members:
             return means
-        is_rare = (net.is_sparse & (net.idle_periods == 0))[:, None] & (highs <= 0)
+        is_rare = (net.is_sparse & (net.idle_periods == 0))[:, None]
+        is_rare = is_rare & (quantiles[..., DECILES][..., -1] <= 0)
         return np.where(is_rare, members["intermittent"].mean, means)  # sales lie in the far tail
 
-    def _combine(self, rows: StackingRows) -> StackingRows:
-        blended = self.blend(rows, _candidates(rows, self.combiner))
+    def _combine(self, rows: StackingRows, held_out: bool = False) -> StackingRows:
+        blended = self.blend(rows, _candidates(rows, self.combiner, held_out))
         rows = replace(rows, quantiles=self.slow_blend(rows, _with_slow(rows, blended)))
         rows = apply_choices(rows, self.choices, self.spec.fast)
         return self.volatility.scale(rows) if self.volatility else rows

@@ -1,1 +1,1 @@
-"""Sums of the published forecast over steps and over series, with intervals of their own."""
+"""Totals over groups of series and over time, and the reconciliation that makes them add up."""

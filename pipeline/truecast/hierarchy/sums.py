@@ -1,66 +1,95 @@
-"""Series, their published means and their actuals, added up by group as of a cutoff."""
+"""What adds up when forecasts are summed, over steps or over series, and the sum's quantiles."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
-from truecast.core.panel import Panel, Ragged, offsets_of
-from truecast.hierarchy.request import Span
-from truecast.hierarchy.spread import over
+from truecast.core.distribution import NORMAL_QUANTILES, spread_of
+from truecast.models.forecast import Forecast
+from truecast.tables import MEDIAN
 
 MOST_UNKNOWN = 0.05  # of a total's expected size may lack actuals, and it is still scored
+ERRATIC = (
+    0.8  # the standard deviation, over the size, of a count that is zero a quarter of the time
+)
+RARE = 19**0.5  # the same for a value that is zero 19 times in 20
+_LOW, _HIGH = slice(3), slice(-3, None)  # the ends of the 80% interval, and beyond
 
 
-@dataclass(frozen=True)
-class Sums:
-    """A row for each group, and a column for each step."""
+class Sums(NamedTuple):
+    """Arrays are by series or group, and then by step unless the steps have been added up."""
 
-    panel: Panel  # up to the cutoff
-    members: np.ndarray
+    quantiles: np.ndarray  # the sum's own, if all errors moved as one
     mean: np.ndarray
-    actual: np.ndarray  # with the mean in place of an unknown one
+    sd: np.ndarray
+    variance: np.ndarray
+    negative: np.ndarray  # how many terms may be below zero
+    fractional: np.ndarray  # how many are not counts
     size: np.ndarray
+    actual: np.ndarray  # with the mean in place of an unknown one
+    known: np.ndarray
     unknown_size: np.ndarray
 
     @classmethod
-    def of_series(
-        cls, panel: Panel, rows: np.ndarray, ends: np.ndarray, mean: np.ndarray
-    ) -> "Sums":
-        """Each series as a group of one. `mean` holds its steps after `ends`."""
-        bare = Panel(panel.ids, panel.starts, panel.y, panel.calendar)
-        actual = panel.after(rows, ends, mean.shape[1])
-        is_unknown, size = np.isnan(actual), np.abs(mean) + 1e-12
-        return cls(
-            bare.between(rows, panel.starts[rows], ends),
-            np.ones(len(rows), int),
-            mean,
-            np.where(is_unknown, mean, actual),
-            size,
-            size * is_unknown,
-        )
+    def of(cls, forecast: Forecast, actuals: np.ndarray, is_count: np.ndarray) -> "Sums":
+        quantiles, mean, is_unknown = forecast.quantiles, forecast.mean, np.isnan(actuals)
+        sd, size = sd_of(quantiles, mean), np.abs(mean)
+        signs = quantiles[..., 0] < 0, np.broadcast_to(~is_count[:, None], mean.shape)
+        outcomes = np.where(is_unknown, mean, actuals), ~is_unknown, size * is_unknown
+        return cls(quantiles, mean, sd, sd**2, *signs, size, *outcomes)
 
-    def by(self, groups: np.ndarray) -> "Sums":
-        """`groups` names one for each series. All must end at the same cutoff."""
-        codes, names = pd.factorize(groups, sort=True)
-        adding = csr_array((np.ones(len(codes), int), (codes, np.arange(len(codes)))))
-        parts = self.members, self.mean, self.actual, self.size, self.unknown_size
-        return Sums(_summed(self.panel, codes, names), *(adding @ part for part in parts))
+    def take(self, rows: np.ndarray) -> "Sums":
+        return Sums(*(part[rows] for part in self))
 
-    def outcomes(self, spans: list[Span]) -> np.ndarray:
-        """By group and span, the actual total. NaN where too much of it is unknown."""
-        is_known = over(self.unknown_size, spans) <= MOST_UNKNOWN * over(self.size, spans)
-        has_each_step = over(self.unknown_size == self.size, spans) == 0
-        return np.where(is_known & has_each_step, over(self.actual, spans), np.nan)
+    def over(self, first: int, last: int) -> "Sums":
+        return Sums(*(part[:, first - 1 : last].sum(axis=1) for part in self))
+
+    def by(self, members: csr_array) -> "Sums":
+        flat = (members @ part.reshape(len(part), -1) for part in self)
+        return Sums(*(x.reshape(-1, *part.shape[1:]) for x, part in zip(flat, self, strict=True)))
+
+    def as_one(self, quantiles: np.ndarray) -> "Sums":
+        """With the sum's own quantiles, so that it can be a term in another."""
+        sd = sd_of(quantiles, self.mean)
+        return self._replace(quantiles=quantiles, sd=sd, variance=sd**2)
+
+    @property
+    def outcome(self) -> np.ndarray:
+        """NaN where too much of it is unknown."""
+        is_known = (self.known > 0) & (self.unknown_size <= MOST_UNKNOWN * self.size)
+        return np.where(is_known, self.actual, np.nan)
+
+    @property
+    def is_erratic(self) -> np.ndarray:
+        return self.sd > ERRATIC * self.size
+
+    def spread(self, correlation: np.ndarray) -> np.ndarray:
+        """The sum's standard deviation, if each pair of errors has this correlation."""
+        return np.sqrt(correlation * self.sd**2 + (1 - correlation) * self.variance)
+
+    def offsets(self, correlation: np.ndarray) -> np.ndarray:
+        """From the mean to each quantile. As errors cancel, so does their skew."""
+        spread = self.spread(correlation)[..., None]
+        kept = spread / np.maximum(self.sd, 1e-300)[..., None]
+        skewed = kept * (self.quantiles - self.mean[..., None])
+        return kept * skewed + (1 - kept) * spread * NORMAL_QUANTILES
+
+    def around_mean(self, offsets: np.ndarray) -> np.ndarray:
+        """The sum's quantiles, no further out than if all errors moved as one.
+
+        That bound does not hold for erratic terms: ten rare sales are together no longer rare.
+        """
+        found = np.sort(self.mean[..., None] + offsets)
+        bounds = np.where(self.is_erratic[..., None], found, self.quantiles)
+        found[..., _LOW] = np.maximum(found, bounds)[..., _LOW]
+        found[..., _HIGH] = np.minimum(found, bounds)[..., _HIGH]
+        found = np.sort(np.minimum(np.maximum(found, bounds[..., :1]), bounds[..., -1:]))
+        found = np.where(self.negative[..., None], found, found.clip(0))
+        return np.where(self.fractional[..., None], found, np.rint(found))
 
 
-def _summed(panel: Panel, codes: np.ndarray, names: np.ndarray) -> Panel:
-    """A member's gap is bridged by a straight line. A date that all members lack stays a gap."""
-    starts = pd.Series(panel.starts).groupby(codes).min().to_numpy()
-    offsets = offsets_of(panel.ends[0] - starts + 1)
-    places = panel.periods + panel.y.spread((offsets[:-1] - starts)[codes])
-    values, is_gap = panel.y.values.copy(), np.isnan(panel.y.values)
-    values[is_gap] = np.interp(np.flatnonzero(is_gap), np.flatnonzero(~is_gap), values[~is_gap])
-    sums = np.where(np.bincount(places, ~is_gap) > 0, np.bincount(places, values), np.nan)
-    return Panel(np.asarray(names, object), starts, Ragged(sums, offsets), panel.calendar)
+def sd_of(quantiles: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Where the quantiles are all alike, only the mean shows that anything else can happen."""
+    spread = spread_of(quantiles)
+    return np.where(spread > 0, spread, RARE * np.abs(means - quantiles[..., MEDIAN]))

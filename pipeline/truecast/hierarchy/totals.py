@@ -1,81 +1,58 @@
-"""The totals at one cutoff, as columns of the warehouse's tables."""
-
-from collections.abc import Iterator
+"""Totals over spans of time, as the rows of `totals` and `total_backtests`."""
 
 import numpy as np
 
-from truecast.core.columns import Columns
-from truecast.core.distribution import NORMAL_QUANTILES
-from truecast.core.panel import Panel
-from truecast.core.settings import ForecastSettings
-from truecast.hierarchy.request import EACH_SERIES, Span, groups_of, spans_of
-from truecast.hierarchy.spread import DirectForecast, multiples, over
+from truecast.core.columns import Tables, to_table
+from truecast.engine.plan import BacktestPlan
+from truecast.hierarchy.blocks import Block
+from truecast.hierarchy.dependence import Dependence
+from truecast.hierarchy.groups import EACH_SERIES
+from truecast.hierarchy.spans import Span, so_far, spans_at
 from truecast.hierarchy.sums import Sums
 from truecast.tables import QUANTILES
 
-POINTS_AT_ONCE = 200_000
+
+def series_totals(block: Block, dependence: Dependence, plan: BacktestPlan) -> Tables:
+    for origin in np.unique(block.origins).tolist() if plan.settings.total_over else []:
+        own = np.flatnonzero(block.origins == origin)
+        rows, spans = block.rows[own], spans_at(origin, plan.calendar, plan.settings)
+        passed = [so_far(block.panel, rows, origin, span, fill=True) for span in spans]
+        labels = {"total_by": EACH_SERIES, "name": block.panel.ids[rows], "series": 1}
+        sums = block.sums.take(own)
+        yield from total_tables(labels, sums, spans, passed, origin, dependence, plan)
 
 
-def totals_at(
-    cutoff: int, means: np.ndarray, panel: Panel, settings: ForecastSettings
-) -> Iterator[Columns]:
-    """`means` are the published ones: of the series observed at a backtest's cutoff, or at the
-    panel's end of every series, each from its own last value.
-    """
-    horizon, rows, is_final = means.shape[1], panel.observed_at(cutoff), cutoff == panel.common_end
-    spans, groups = spans_of(settings, horizon), groups_of(panel, settings)
-    settings = settings.model_copy(update={"event_effects": {}})  # sums carry no events
-    if is_final:
-        each = Sums.of_series(panel, np.arange(len(panel)), panel.ends, means)
-        means = _from_cutoff(cutoff, means[rows], panel, rows)
-    together = Sums.of_series(panel, rows, np.full(len(rows), cutoff), means)
-    if spans:
-        sums = each if is_final else together
-        yield _columns(sums, spans, settings) | {"total_by": EACH_SERIES}
-    spans = sorted({*spans, *((step, step) for step in range(1, horizon + 1))})
-    for name, labels in groups.items():
-        yield _columns(together.by(labels.to_numpy()[rows]), spans, settings) | {"total_by": name}
-
-
-def _from_cutoff(cutoff: int, means: np.ndarray, panel: Panel, rows: np.ndarray) -> np.ndarray:
-    """A series that runs on past the others adds its actuals first, and then its forecast."""
-    steps = np.arange(means.shape[1]) - (panel.ends[rows] - cutoff)[:, None]
-    known = panel.after(rows, cutoff, means.shape[1])
-    return np.where(np.isnan(known), np.take_along_axis(means, steps.clip(0), axis=1), known)
-
-
-def _columns(sums: Sums, spans: list[Span], settings: ForecastSettings) -> Columns:
-    panel, mean = sums.panel, over(sums.mean, spans)
-    by_kind = multiples(panel, spans, settings)
-    parts = min(len(panel.y.values) // POINTS_AT_ONCE + 1, len(panel))
-    quantiles = np.concatenate(
-        [
-            _quantiles(mean[rows], DirectForecast.of(panel.take(rows), spans, settings), by_kind)
-            for rows in np.array_split(np.arange(len(panel)), parts)
-        ]
-    )
-    rows = np.arange(len(panel)).repeat(len(spans))
-    firsts, lasts = np.tile(spans, (len(panel), 1)).T
-    return {
-        "name": panel.ids[rows],
-        "series": sums.members[rows],
-        "cutoff": panel.ends[rows],
-        "first_ds": panel.ends[rows] + firsts,
-        "last_ds": panel.ends[rows] + lasts,
+def total_tables(
+    labels: dict,
+    sums: Sums,
+    spans: list[Span],
+    passed: list[np.ndarray],
+    origin: int,
+    dependence: Dependence,
+    plan: BacktestPlan,
+) -> Tables:
+    """`passed` holds each span's actuals so far. A backtest keeps the totals that have ended."""
+    if not spans:
+        return
+    each = [sums.over(*span.steps) for span in spans]
+    quantiles = [dependence.over_steps(x, *s.steps) for x, s in zip(each, spans, strict=True)]
+    before, count = np.concatenate(passed), len(sums.mean)
+    firsts, lasts, periods = (np.repeat(column, count) for column in zip(*spans, strict=True))
+    columns = {k: x if np.isscalar(x) else np.tile(x, len(spans)) for k, x in labels.items()}
+    columns |= {
+        "period": periods.astype(object),
+        "cutoff": origin,
+        "first_ds": origin + firsts,
+        "last_ds": origin + lasts,
         "first_step": firsts,
         "last_step": lasts,
-        "mean": mean.ravel(),
-        **dict(zip(QUANTILES, quantiles.reshape(len(rows), -1).T, strict=True)),
-        "y": sums.outcomes(spans).ravel(),
+        "so_far": before,
+        "mean": before + np.concatenate([x.mean for x in each]),
+        **dict(zip(QUANTILES, before + np.concatenate(quantiles).T, strict=True)),
+        "y": before + np.concatenate([x.outcome for x in each]),
     }
-
-
-def _quantiles(mean: np.ndarray, direct: DirectForecast, by_kind: np.ndarray) -> np.ndarray:
-    """Small biases add up over many series, so a mean far from the direct one is less sure."""
-    history = direct.history
-    shapes = by_kind[history.is_sparse.astype(int)]
-    disagreement = np.nan_to_num(mean - direct.mean)[..., None]
-    spread = np.nan_to_num(direct.sd)[..., None] * shapes
-    offsets = np.sign(shapes) * np.hypot(spread, disagreement * NORMAL_QUANTILES)
-    quantiles = np.maximum(np.sort(mean[..., None] + offsets), history.floor[:, None, None])
-    return np.where(history.is_count[:, None, None], np.rint(quantiles), quantiles)
+    if origin >= plan.end:
+        yield "totals", to_table("totals", columns, plan.calendar)
+    else:
+        table = to_table("total_backtests", columns, plan.calendar)
+        yield "total_backtests", table.filter(~np.isnan(columns["y"]))

@@ -24,8 +24,10 @@ def assemble(
     timeline: Timeline,
     form: NumberFormat,
     settings: ReadSettings,
+    labels: list[str],
     report: Report,
 ) -> Panel:
+    """`labels` are those of the static columns that are no covariates."""
     grid = Grid.around(seen, timeline, seen.y)
     _report_empty_series(seen, grid, report)
     grid, y = _values(seen, timeline, grid, settings, report)
@@ -37,7 +39,8 @@ def assemble(
         y=grid.ragged(y),
         calendar=timeline.calendar,
         keys={name: column[present] for name, column in seen.keys.items()},
-        static={name: covariates.static(name) for name in settings.static},
+        labels={name: covariates.label(name) for name in labels if name not in seen.keys},
+        static={name: covariates.static(name) for name in settings.static if name not in labels},
         past=covariates.past(settings.past),
         known=covariates.known(settings.known),
     )

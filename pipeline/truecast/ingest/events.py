@@ -14,6 +14,7 @@ from truecast.core.settings import ReadSettings
 from truecast.core.settings.forecasting import MAX_HORIZON, ForecastSettings
 from truecast.core.wording import listed, quoted
 from truecast.ingest.public_holidays import holidays_in
+from truecast.prepare.history import horizon_of
 
 _SPARE_VALUES = 5_000_000  # what reaching further than the horizon may cost, over all series
 _LAST_DAY = pd.DatetimeIndex(["2200-01-01"])
@@ -48,8 +49,8 @@ def _reach(panel: Panel, settings: ReadSettings) -> int:
 
 
 def _horizon(panel: Panel, settings: ReadSettings) -> int:
-    horizon = settings.horizon if isinstance(settings, ForecastSettings) else None
-    return horizon or panel.calendar.default_horizon
+    chosen = settings if isinstance(settings, ForecastSettings) else ForecastSettings.of({})
+    return horizon_of(panel.calendar, chosen)
 
 
 class _Span:

@@ -8,7 +8,7 @@ import numpy as np
 
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
-from truecast.core.settings import ReadSettings
+from truecast.core.settings import ForecastSettings, ReadSettings
 from truecast.core.wording import counted, listed, quoted
 from truecast.ingest.assembly import assemble
 from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
@@ -41,6 +41,8 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
     settings = spelled_as_in(source, settings)
     if settings.combine == "count":
         source, settings = _with_ones_to_sum(source, settings)
+    described = _label_columns(source, settings)  # they are read as static covariates are
+    settings = settings.model_copy(update={"static": settings.static + described})
     head = Head(source, settings.missing)
     layout = find_layout(head, settings)
     source.require(list(layout.values))
@@ -53,13 +55,24 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
     for name in set(layout.keys) - {*settings.static, settings.tier_column}:
         del table.labels[name]  # the observations know their series, so free the memory
     timeline = find_timeline(seen, settings, report)
-    panel = assemble(seen, timeline, form, settings, report)
+    panel = assemble(seen, timeline, form, settings, described, report)
 
-    used = {*numbers, *labels} - set(layout.keys) | {*panel.keys, *panel.static, FILE}
+    used = {*numbers, *labels} - set(layout.keys) | {
+        *panel.keys,
+        *panel.static,
+        *panel.labels,
+        FILE,
+    }
     if unused := [name for name in head.names if name not in used and not head.is_empty(name)]:
         report.note("not used", listed(unused))
     _describe_panel(panel, report)
     return Reading(panel=panel, **vars(report))
+
+
+def _label_columns(source: Source, settings: ReadSettings) -> list[str]:
+    named = settings.label_columns if isinstance(settings, ForecastSettings) else []
+    taken = {*settings.static, *settings.value, *settings.past, *settings.known, settings.time}
+    return [name for name in source.found(named) if name not in taken]
 
 
 def _with_ones_to_sum(source: Source, settings: ReadSettings) -> tuple[Source, ReadSettings]:

@@ -62,4 +62,7 @@ class IntervalMethod(ABC):
 
     @abstractmethod
     def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
-        """New quantiles around the same medians. `sources` are the base models' own."""
+        """New quantiles around the same medians. `sources` are the base models' own.
+
+        There are none for forecasts from earlier origins.
+        """

@@ -22,7 +22,7 @@ class Bootstrap(Analytic):
 
     def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
         recursions = [source for source in sources if isinstance(source, LinearForecast)]
-        if not recursions:
+        if sources and not recursions:
             raise InputError(
                 "The bootstrap needs a model with a recursion, such as ets, theta or ridge_ar."
             )
@@ -42,6 +42,8 @@ def bootstrap(forecast: LinearForecast) -> np.ndarray:
 
 
 def _recentre(quantiles: list[np.ndarray], forecasts: Uncalibrated) -> np.ndarray:
+    if not quantiles:
+        return forecasts.quantiles
     offsets = np.median([each - each[..., [MEDIAN]] for each in quantiles], axis=0)
     offsets = offsets.reshape(-1, len(LEVELS))
     # A model that saw no error at all knows less than the combination does.

@@ -1,1 +1,1 @@
-"""What planners bring to set beside the forecast."""
+"""What planners bring to set beside the forecast, and what they do with it."""

@@ -131,6 +131,13 @@ class Dates:
     def days_from_moving_holidays(self) -> list[np.ndarray]:
         return [_days_from(days, self.day) for days in self.moving_holidays]
 
+    def number_of(self, period: str) -> np.ndarray:
+        """Of the day, week, month, quarter or year that each period lies in, since 1970."""
+        months = {"month": 1, "quarter": 3, "year": 12}
+        if period in months:
+            return self.month // months[period]
+        return self.day if period == "day" else (self.day - self.weekday) // 7
+
     def surplus_of(self, weekdays: str) -> np.ndarray:
         """How many more of these, such as "Fri Sat", each period has than its length implies."""
         edges = self._minutes // MINUTES_A_DAY

@@ -47,7 +47,7 @@ def report(results: Results) -> str:
         costs=results.first(_SAVING),
         verdicts=decisions.verdicts(results),
         contests=results.rows("from head_to_head limit ?", _MOST_CONTESTS),
-        totals=results.rows(decisions.TOTALS),
+        decided=decisions.Decisions.of(results),
     )
 
 

@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow.parquet as pq
 
-from truecast.core.columns import Tables, from_rows, to_table
+from truecast.core.columns import Tables, from_rows
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle, save_pickle
-from truecast.core.panel import Panel, Ragged, offsets_of
+from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.engine.benchmarks import backtest_benchmarks
 from truecast.engine.cache import Cache
 from truecast.engine.fingerprint import fingerprint
 from truecast.engine.forecaster import Forecaster
-from truecast.engine.late import periods_late
 from truecast.engine.parallel import blocks_of, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
-from truecast.hierarchy.request import groups_of, spans_of
-from truecast.hierarchy.totals import totals_at
+from truecast.hierarchy.groups import Groups
+from truecast.hierarchy.spans import check_spans
 from truecast.models.registry import entry, is_fast
 from truecast.planning.incumbent.matching import Incumbent
+from truecast.planning.orders import Orders
 from truecast.runner.live import Published, live_errors
 from truecast.runner.shards import BENCHMARKS, TOTALS, Shards
+from truecast.runner.totals import totals
 from truecast.tables import SCHEMAS
 from truecast.warehouse.store import load_panel
 
@@ -40,10 +40,11 @@ def prepare(
 ) -> tuple[Shards, list[str]]:
     """With notes for the user. `live` names the earlier runs that the intervals adapt to."""
     given = load_panel(path)
-    groups_of(given, settings)  # a wrong total should not wait for the shards to end
+    Groups.of(given, settings.total_by)  # a wrong total should not wait for the shards to end
     incumbent = Incumbent.of(settings.against, given, settings) if settings.against else None
     plan = BacktestPlan.of(given, settings, incumbent.cutoffs if incumbent else None)
-    spans_of(settings, plan.horizon)
+    check_spans(plan.end, plan.calendar, settings)
+    notes = plan.notes + (Orders.of(given, plan).notes if settings.lead_time else [])
     require_future(panel := plan.for_models(given), plan.horizon)
     blocks = blocks_of(panel, plan.horizon)
     count = min(shard_count or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
@@ -53,7 +54,7 @@ def prepare(
     keys[plan.end] = fingerprint(panel, settings, plan.end, live)
     shards = Shards(plan, by_shard, path, folder, Cache(cache, keys))
     shards.write("incumbent", incumbent.tables if incumbent else [])
-    return shards, plan.notes + (incumbent.notes if incumbent else [])
+    return shards, notes + (incumbent.notes if incumbent else [])
 
 
 def learn(shards: Shards, published: Published | None = None) -> dict[str, int | str]:
@@ -83,8 +84,7 @@ def learn(shards: Shards, published: Published | None = None) -> dict[str, int |
 def forecast_shard(shards: Shards, name: str) -> dict[str, int | str]:
     if (counts := shards.finished(name)) is not None:
         return {**counts, "status": "reused"}
-    if (forecaster := load_pickle(shards.forecaster)) is None:
-        raise InputError("The pooled learning is not in hand. Run all the steps.")
+    forecaster = _forecaster(shards)
     if name == BENCHMARKS:
         tables = backtest_benchmarks(forecaster.others, shards.read(), shards.plan, shards.cache)
     else:
@@ -95,7 +95,8 @@ def forecast_shard(shards: Shards, name: str) -> dict[str, int | str]:
 def add_up(shards: Shards) -> None:
     """The totals, once every shard has been forecast."""
     if shards.finished(TOTALS) is None:
-        shards.finish(TOTALS, _totals(shards) if shards.plan.settings.has_totals else [])
+        has_totals = shards.plan.settings.has_totals
+        shards.finish(TOTALS, totals(shards, _forecaster(shards)) if has_totals else [])
 
 
 def _series(forecaster: Forecaster, shards: Shards, blocks: list[range]) -> Tables:
@@ -109,24 +110,10 @@ def _series(forecaster: Forecaster, shards: Shards, blocks: list[range]) -> Tabl
     return map_blocks(work, panel, own, shards.plan.settings)
 
 
-def _totals(shards: Shards) -> Tables:
-    plan, panel = shards.plan, load_panel(shards.panel)
-    for cutoff in [*plan.cutoffs, plan.end]:
-        is_final = cutoff == plan.end
-        files = sorted(shards.results.glob(f"{'forecasts' if is_final else 'means'}/*.parquet"))
-        wanted = None if is_final else [("cutoff", "=", cutoff)]
-        rows = pq.read_table(files, columns=["mean"], filters=wanted, partitioning=None)
-        means = rows["mean"].to_numpy()
-        if is_final:  # a late series' forecasts of its blanks stand in for them
-            late = periods_late(plan.for_models(panel), plan.end, plan.settings)
-            own = Ragged(means, offsets_of(late + plan.horizon))
-            panel = panel.extended(late, own.cut(np.arange(len(panel)), 0, late).values)
-            means = own.tail(plan.horizon)
-        means = means.reshape(-1, plan.horizon)
-        name = "totals" if is_final else "total_backtests"
-        for columns in totals_at(cutoff, means, panel, plan.settings):
-            table = to_table(name, columns, plan.calendar)
-            yield name, table if is_final else table.filter(~np.isnan(columns["y"]))
+def _forecaster(shards: Shards) -> Forecaster:
+    if (forecaster := load_pickle(shards.forecaster)) is None:
+        raise InputError("The pooled learning is not in hand. Run all the steps.")
+    return forecaster
 
 
 def _candidates(plan: BacktestPlan) -> list[tuple[str, str, bool, str]]:

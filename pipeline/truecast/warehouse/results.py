@@ -53,6 +53,10 @@ class Results:
     def rows(self, query: str, *parameters: Any) -> list[Row]:
         return [Row(**row) for row in self.table(query, *parameters).to_pylist()]
 
+    def has(self, table: str) -> bool:
+        """A build by an earlier release lacks the newer tables."""
+        return table in column(self.rows("show tables"), "name")
+
     def fallback_notes(self, unique_id: str | None = None) -> list[str]:
         """On the published forecasts, or on one series', that are not the named model's own."""
         rows = self.table(_FALLBACKS, unique_id)

@@ -13,12 +13,14 @@ from truecast.core.errors import InputError
 from truecast.core.files import atomically
 from truecast.core.panel import Panel, Ragged
 
+_GROUPS = ("keys", "labels", "static", "past", "known")  # of columns
+
 
 def save_panel(panel: Panel, path: Path) -> None:
     columns = {"id": pa.array(panel.ids, pa.string()), "start": panel.starts, "y": _lists(panel.y)}
     if panel.given_tiers is not None:
         columns["tier"] = panel.given_tiers
-    for group in ("keys", "static", "past", "known"):
+    for group in _GROUPS:
         for name, column in getattr(panel, group).items():
             columns[f"{group}:{name}"] = _lists(column) if isinstance(column, Ragged) else column
     calendar = json.dumps(asdict(panel.calendar), default=int)
@@ -40,7 +42,7 @@ def load_panel(path: Path, rows: np.ndarray | None = None) -> Panel:
         ) from None
     table = table if rows is None else table.take(rows)
     columns = {name: _array(table[name].chunk(0)) for name in table.column_names}
-    groups: dict[str, dict] = {"keys": {}, "static": {}, "past": {}, "known": {}}
+    groups: dict[str, dict] = {group: {} for group in _GROUPS}
     for label, column in columns.items():
         group, _, name = label.partition(":")
         groups.get(group, {})[name] = column

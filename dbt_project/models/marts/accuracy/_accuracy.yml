@@ -19,11 +19,11 @@ models:
       - *tier
       - &mase {name: mase, data_type: double, description: "{{ doc('mase') }}"}
       - &crps {name: crps, data_type: double, description: "{{ doc('crps') }}"}
-      - &wql {name: wql, data_type: double, description: "The sum of unscaled CRPS over the sum of |actual|, so large series weigh most."}
-      - &rmsse {name: rmsse, data_type: double, description: "The mean's root mean squared error, over that of seasonal naive in sample."}
-      - &smape {name: smape, data_type: double, description: "The median's symmetric absolute percentage error, from 0 to 2."}
+      - &wql {name: wql, data_type: double, description: "{{ doc('wql') }}"}
+      - &rmsse {name: rmsse, data_type: double, description: "{{ doc('rmsse') }}"}
+      - &smape {name: smape, data_type: double, description: "{{ doc('smape') }}"}
       - &bias {name: bias, data_type: double, description: "{{ doc('bias') }}"}
-      - &winkler {name: winkler, data_type: double, description: "The 80% interval's width plus ten times any miss, scaled as MASE is."}
+      - &winkler {name: winkler, data_type: double, description: "{{ doc('winkler') }}"}
       - &coverage_80 {name: coverage_80, data_type: double, description: "{{ doc('coverage_80') }}"}
       - *scored
       - &skill {name: skill, data_type: double, description: "The share of seasonal naive's CRPS saved, on the same rows."}

@@ -135,7 +135,7 @@ models:
   - name: totals
     description: >
       Sums of the published forecast, with quantiles of their own. One row per group and span of
-      steps, or none unless the run was given `total_by` or `total_over`.
+      time, or none unless the run was given `total_by` or `total_over`.
     columns:
       - &total_by {name: total_by, data_type: varchar, description: "What series are grouped by: your column, `all`, or `unique_id` for each alone."}
       - &total_name {name: name, data_type: varchar, description: "The group, or the series."}
@@ -143,7 +143,7 @@ models:
       - *cutoff
       - &first_ds {name: first_ds, data_type: results.calendar_time, description: The first date that is added up.}
       - &last_ds {name: last_ds, data_type: results.calendar_time, description: The last date that is added up.}
-      - &first_step {name: first_step, data_type: integer, description: The step of the first date.}
+      - &first_step {name: first_step, data_type: integer, description: "The step of the first date: 0 or less in a period that has begun."}
       - &last_step {name: last_step, data_type: integer, description: The step of the last date.}
       - &total_mean {name: mean, data_type: double, description: The sum of the published means.}
       - *q025
@@ -159,10 +159,50 @@ models:
       - *q90
       - *q95
       - *q975
+      - &period {name: period, data_type: varchar, description: "The calendar period, such as `month`. Null for a span of steps."}
+      - &so_far {name: so_far, data_type: double, description: "The actuals of a period that has begun, which the mean and the quantiles include."}
 
   - name: total_backtests
     description: Totals from past cutoffs beside their actuals. One row per group, cutoff and span of steps.
     columns:
       [*total_by, *total_name, *total_series, *cutoff, *first_ds, *last_ds, *first_step, *last_step, *total_mean,
        *q025, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *q975,
-       {name: "y", data_type: double, description: "The actual total. Up to 5% of it may be unknown values, counted at their mean."}]
+       *period, *so_far,
+       &total_y {name: "y", data_type: double, description: "The actual total. Up to 5% of it may be unknown values, counted at their mean."}]
+
+  - name: reconciliations
+    description: The method that made the series and their groups agree. One row per cutoff, the latest included.
+    columns:
+      - *cutoff
+      - &reconciliation {name: method, data_type: varchar, description: "{{ doc('reconciliation') }}"}
+      - {name: reason, data_type: varchar, description: Why it was chosen.}
+
+  - name: level_backtests
+    description: >
+      Each method's forecasts of a sample of each level, beside their actuals. One row per
+      grouping, method, group, cutoff and date.
+    columns:
+      [*total_by, *reconciliation, *total_name, *cutoff, *ds, *step, *mean,
+       *q025, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *q975,
+       *total_y, *scale, *squared_scale]
+
+  - name: lead_time_demand
+    description: >
+      The demand over each series' lead time. One row per series at the latest cutoff, and per
+      model, sampled series and cutoff in the backtests. None unless the run was given `lead_time`.
+    columns:
+      [*model, *unique_id, *tier, *cutoff,
+       {name: lead_time, data_type: integer, description: "{{ doc('lead_time') }}"},
+       {name: service_level, data_type: double, description: "{{ doc('service_level') }}"},
+       {name: is_count, data_type: boolean, description: Whether its quantiles are whole numbers.},
+       *mean, *q025, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *q975,
+       {name: "y", data_type: double, description: The actual demand. Null at the latest cutoff.}]
+
+  - name: stock
+    description: Your file of stock, as it was read. One row per series in it.
+    columns:
+      - *unique_id
+      - {name: on_hand, data_type: double, description: "{{ doc('on_hand') }}"}
+      - {name: on_order, data_type: double, description: "{{ doc('on_order') }}"}
+      - {name: pack_size, data_type: double, description: Orders are multiples of it. By default 1 for a series of whole numbers.}
+      - {name: minimum, data_type: double, description: The least that can be ordered.}

@@ -13,7 +13,7 @@ from truecast.core.settings.running import RunSettings
 __all__ = ["ForecastSettings", "QualitySettings", "ReadSettings", "RunSettings", "Settings"]
 
 
-INPUT_FILES = ("file", "future", "against")  # the settings that name data to read
+INPUT_FILES = ("file", "future", "against", "stock")  # the settings that name data to read
 
 
 class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):

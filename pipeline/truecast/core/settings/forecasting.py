@@ -1,13 +1,14 @@
 """The settings of the engine."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from truecast.core.settings.base import Section
 
 IntervalMethod = Literal["conformal", "aci", "analytic", "bootstrap", "cqr", "enbpi"]
 MAX_HORIZON = 10_000
+TOTALS = ("total_by", "total_over", "lead_time", "service_level", "stock")
 
 
 class ForecastSettings(Section):
@@ -54,10 +55,28 @@ class ForecastSettings(Section):
     against_columns: dict[str, str] = {}
     """Its columns, if not recognised by name: id, cutoff or made, date, system, mean, q10..."""
     total_by: list[str] = []
-    """Add series up by a key or static column, by several as in region+brand, or by `all`."""
+    """Add series up by a column, by several as in region+brand, or by `all`, and reconcile them."""
     total_over: list[str] = []
-    """Add forecasts up over the next N periods, or over steps such as 4-6."""
+    """Add up the next N periods, steps such as 4-6, or each day, week, month, quarter or year."""
+    lead_time: str | None = None
+    """The periods that an order must last for: a number, or a column with one for each series."""
+    service_level: str | None = None
+    """The chance of not running out in that time: a number or a column. By default 0.95."""
+    stock: str | None = None
+    """A file with each series' stock on hand and on order, to give the quantities to order."""
+
+    @model_validator(mode="after")
+    def _orders_need_a_lead_time(self) -> Self:
+        if (self.service_level or self.stock) and not self.lead_time:
+            raise ValueError("Give a lead_time too, such as --lead-time 7")
+        return self
 
     @property
     def has_totals(self) -> bool:
-        return bool(self.total_by or self.total_over)
+        return bool(self.total_by or self.total_over or self.lead_time)
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The names that may be columns of the data, with one value for each series."""
+        parts = [part.strip() for asked in self.total_by for part in asked.split("+")]
+        return [*self.total_by, *parts, *filter(None, (self.lead_time, self.service_level))]

@@ -45,6 +45,10 @@ class Source:
             f"The columns are {listed(self.names, 20)}."
         )
 
+    def found(self, names: list[str]) -> list[str]:
+        """Those of these columns that it has, as it spells them."""
+        return list(dict.fromkeys(_spellings(self.names, names).values()))
+
     def require(self, names: list[str]) -> None:
         """Refuse a part that has none of these columns."""
         for part in self.parts:

@@ -8,6 +8,7 @@ from truecast.core.wording import listed
 from truecast.ingest import vocabulary
 from truecast.ingest.layout.head import Head
 from truecast.ingest.sources.source import Source
+from truecast.planning.files import ID, key_columns, words
 from truecast.tables import QUANTILES
 
 FLAG = "--against-columns"
@@ -16,7 +17,7 @@ _ROLES = {
     "made": r"(forecast |date )?(made|created|issued?|run|generated|snapshot|as ?of|vintage)"
     r"( on| at| date| time)?|version",
     "system": r"system|model|method|source",
-    "id": r"unique id|series( id)?|id",
+    "id": ID,
 }
 _POINT = r"(point )?(forecasts?|fcst|fc|prediction)( qty| value)?|predicted|y ?hat|point|mean"
 _NO_FORECAST = r"y|actuals?( .*)?|step|horizon|h|lag|lead|.*(lower|upper|error)"
@@ -46,13 +47,11 @@ def find_columns(source: Source, head: Head, keys: list[str], given: dict[str, s
         )
     roles = {role: source.find(name, FLAG) for role, name in given.items()}
     numbers = {roles.pop(slot): ("", slot) for slot in ("mean", *QUANTILES) if slot in roles}
-    spelled = {_words(name): name for name in head.names}
-    own = [spelled.get(_words(key), "") for key in keys]
-    own = own if all(own) and "id" not in roles else []
+    own = [] if "id" in roles else key_columns(head.names, keys)
     free = [name for name in head.names if name not in (*roles.values(), *numbers, *own)]
     for role, pattern in _ROLES.items():
         is_settled = role in roles or (role in ("cutoff", "made") and {"cutoff", "made"} & {*roles})
-        found = [name for name in free if re.fullmatch(pattern, _words(name))]
+        found = [name for name in free if re.fullmatch(pattern, words(name))]
         if found and not is_settled and not (role == "id" and own):
             roles[role] = found[0]
         free = [name for name in free if name not in found]
@@ -62,10 +61,6 @@ def find_columns(source: Source, head: Head, keys: list[str], given: dict[str, s
     if not numbers:
         raise InputError(_missing("the forecast", "mean", head))
     return Columns(roles, own, numbers)
-
-
-def _words(name: str) -> str:
-    return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
 
 
 def _is_dated(head: Head, name: str) -> bool:
@@ -78,7 +73,7 @@ def _dates(roles: dict[str, str], dated: list[str], head: Head) -> dict[str, str
     """Beside a second date, "forecast date" is the day that it was made."""
     found = {}
     if not {"cutoff", "made"} & {*roles}:
-        made = [name for name in dated if _words(name) == "forecast date"]
+        made = [name for name in dated if words(name) == "forecast date"]
         if not made or len(dated) + ("date" in roles) < 2:
             raise InputError(_missing("the last date that each forecast knew of", "cutoff", head))
         found["made"] = dated.pop(dated.index(made[0]))
@@ -93,19 +88,19 @@ def _forecasts(names: list[str]) -> dict[str, tuple[str, str]]:
     """Without a column such as `forecast` or `p50`, each column of numbers is a system."""
     found = {}
     for name in names:
-        words = _words(name)
-        if quantile := re.fullmatch(_QUANTILE, words):
+        text = words(name)
+        if quantile := re.fullmatch(_QUANTILE, text):
             system = quantile["system"] or ""
             if column := _BY_LEVEL.get(round(_level(quantile), 4)):
                 found[name] = "" if re.fullmatch(_POINT, system) else system, column
-        elif re.fullmatch(_POINT, words):
+        elif re.fullmatch(_POINT, text):
             found[name] = "", "mean"
         elif not (
-            re.fullmatch(_NO_FORECAST, words)
+            re.fullmatch(_NO_FORECAST, text)
             or vocabulary.is_id(name)
             or vocabulary.is_unnamed(name)
         ):
-            found[name] = words, "mean"
+            found[name] = text, "mean"
     is_plain = {("", "mean"), ("", "q50")} & {*found.values()}
     kept = {name: slot for name, slot in found.items() if not (is_plain and slot[0])}
     if twins := [name for name in kept if list(kept.values()).count(kept[name]) > 1]:

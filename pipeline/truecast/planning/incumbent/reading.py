@@ -10,14 +10,14 @@ from truecast.core.panel import Panel
 from truecast.core.settings import ReadSettings
 from truecast.core.wording import listed, quoted
 from truecast.ingest.cells.dates import Dates, read_dates, read_steps
-from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.keys import Key
 from truecast.ingest.sources.files import open_parts
 from truecast.ingest.sources.source import Source
-from truecast.ingest.table import Table, load
+from truecast.ingest.table import Table
 from truecast.ingest.timing.zones import wall_clock
+from truecast.planning.files import load_numbers, series_of, unnamed
 from truecast.planning.incumbent.columns import FLAG, Columns, find_columns
 from truecast.tables import QUANTILES
 
@@ -31,12 +31,7 @@ def read_forecasts(
     source = Source(open_parts(path, ReadSettings()))
     head = Head(source, settings.missing)
     columns = find_columns(source, head, list(panel.keys), given)
-    cells = head.cells(*columns.numbers)
-    mark = decimal_mark(cells, cells, source.parts[0].delimiter)
-    form = NumberFormat(mark, settings.missing)
-    table = load(source, columns.labels, list(columns.numbers), form)
-    for (_, row), text in table.unreadable.items():
-        raise InputError(f"{quoted(text)} in {table.where(row)} is not a number.")
+    table = load_numbers(source, head, columns.labels, list(columns.numbers), settings)
 
     stated, dates = _dates(table, columns, panel.calendar, settings)
     periods = panel.calendar.periods(dates)
@@ -110,23 +105,9 @@ def _are_days_made(stated: pd.DatetimeIndex, periods: np.ndarray, calendar: Cale
 
 
 def _series(table: Table, columns: Columns, panel: Panel) -> tuple[np.ndarray, list[str]]:
-    if columns.keys:
-        names, ours = columns.keys, list(panel.keys.values())
-    elif "id" in columns.roles and (panel.keys or len(panel) > 1):
-        names, ours = [columns.roles["id"]], [panel.ids]
-    elif len(panel) == 1:
-        return np.zeros(len(table), int), []
-    else:
-        raise InputError(
-            f"Nothing names its series. It needs the columns {listed(list(panel.keys))}, or one "
-            f"with ids such as {quoted(panel.ids[0])}, named with {FLAG} id=COLUMN."
-        )
-    key = Key.of(table, names)
-    theirs = pd.MultiIndex.from_arrays([cells.to_pandas() for cells in key.cells.values()])
-    rows = pd.MultiIndex.from_arrays(ours).get_indexer(theirs)
-    unknown = ["/".join(cells) for cells in theirs[rows < 0] if any(cells)]
-    notes = [f"Series that the data lacks: {listed(unknown, 3)}."] if unknown else []
-    return rows[key.codes], notes
+    if found := series_of(table, columns.keys, columns.roles.get("id"), panel):
+        return found
+    raise InputError(f"{unnamed(panel)}, named with {FLAG} id=COLUMN.")
 
 
 def _by_system(table: Table, columns: Columns, places: pd.DataFrame) -> pd.DataFrame:

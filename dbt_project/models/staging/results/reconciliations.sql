@@ -1,0 +1,2 @@
+select * from {{ source('results', 'reconciliations') }}
+order by cutoff
