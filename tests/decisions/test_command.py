@@ -1,4 +1,4 @@
-"""One real run with a user's forecasts, totals and costs, checked against pandas."""
+"""One real run with a user's forecasts, totals, orders and costs, checked against pandas."""
 
 import re
 
@@ -11,7 +11,12 @@ from tests.pipeline.support import query, run, tourism
 @pytest.fixture(scope="module")
 def ran(tmp_path_factory):
     folder, sales = tmp_path_factory.mktemp("decisions"), tourism()
-    sales.to_csv(folder / "sales.csv", index=False)
+    numbers = sales.unique_id.factorize()[0]
+    described = sales.assign(Region=np.array([*"nsw"])[numbers % 3], Weeks=1 + numbers % 2)
+    described.rename(columns={"y": "visits"}).to_csv(folder / "sales.csv", index=False)
+    stock = pd.DataFrame({"unique_id": sales.unique_id.unique()[1:], "on hand": 500, "MOQ": 300})
+    stock.loc[:1, ["on hand", "MOQ"]] = [[10**7, 300], [500, 10**7]]
+    stock.assign(ordered=100, pack=24).to_excel(folder / "stock.xlsx", index=False)
     some = sales[sales.unique_id.isin(sales.unique_id.unique()[:9])]
     cutoffs = pd.DataFrame({"cutoff": pd.to_datetime(["2020-02-01", "2020-07-01"])})
     rows = some.merge(cutoffs, how="cross")
@@ -23,7 +28,8 @@ def ran(tmp_path_factory):
         rows.assign(system="sharp", **sharp),
     ]
     pd.concat(systems).to_csv(folder / "old.csv", index=False)
-    flags = "--models theta --total-by all --total-over 3 --overage-cost 1 --underage-cost 4"
+    flags = "--models theta --total-by all,region --total-over 3 --overage-cost 1"
+    flags += f" --underage-cost 4 --lead-time weeks --service-level 90 --stock {folder}/stock.xlsx"
     outcome = run(
         folder / "sales.csv", folder / "w", "--against", folder / "old.csv", *flags.split()
     )
@@ -89,3 +95,53 @@ def test_totals_are_published_with_their_coverage(ran):
     assert total["mean"] == pytest.approx(sql("from forecasts")["mean"].sum())
     assert coverage.coverage == pytest.approx(np.mean(past.y.between(past.q20, past.q80)))
     assert coverage.scored == 12 * 2
+
+
+def test_each_level_has_a_leaderboard(ran):
+    _, sql, report = ran
+    rows = sql("from level_backtests where total_by = 'Region' and method = 'bottom_up'")
+    board = sql("from level_leaderboard").set_index(["total_by", "method"])
+    published = sql("from total_backtests where total_by = 'all' and first_step = last_step")
+    mase = ((rows.y - rows.q50).abs() / rows.scale).mean()
+
+    assert board.groups.groupby("total_by").max().to_dict() == {
+        "all": 1,
+        "Region": 3,
+        "unique_id": 12,
+    }
+    assert board.mase["Region", "bottom_up"] == pytest.approx(mase)
+    assert board.bias["all", "published"] == pytest.approx(
+        published["mean"].sum() / published.y.sum() - 1
+    )
+    assert (
+        f"{board.crps['Region', 'top_down']:.3f}"
+        in report.read_text().partition("At each level")[2]
+    )
+
+
+def test_orders_bring_the_stock_up_in_whole_packs(ran):
+    _, sql, _ = ran
+    orders = sql("from orders join lead_time_demand using (unique_id) where y is null order by 1")
+    stock = sql("from orders left join stock using (unique_id) order by 1")
+    short = orders.order_up_to - orders.on_hand - 100
+    wanted = np.where(short > 0, np.ceil(np.maximum(short, stock.minimum) / 24) * 24, 0)
+
+    assert orders.order_up_to.tolist() == pytest.approx(orders.q90.tolist())
+    assert set(orders.lead_time) == {1, 2}
+    assert orders.quantity.isna().sum() == 1
+    assert (orders.quantity == wanted).sum() == 11
+    assert {0, 10_000_008} < set(orders.quantity)
+
+
+def test_the_service_level_stands_beside_seasonal_naives(ran):
+    _, sql, report = ran
+    found = sql("from service_levels where tier = 'all'").set_index("model")
+    for model in ("theta", "seasonal_naive"):
+        rows = sql(f"from lead_time_demand where model = '{model}' and y is not null")
+        assert len(rows) == found.scored[model] == 24
+        assert found.achieved_service_level[model] == pytest.approx((rows.y <= rows.q90).mean())
+        assert found.stock[model] == pytest.approx(rows.q90.mean())
+    assert (
+        f"{found.achieved_service_level['theta']:.1%}"
+        in report.read_text().partition(">Orders<")[2]
+    )

@@ -44,7 +44,8 @@ class SplitConformal(IntervalMethod):
         stretch = np.ones((len(forecasts), MEDIAN))
         for groups, factors in zip(self._groupings(forecasts), self.factors, strict=True):
             names, places = np.unique(groups, return_inverse=True)
-            stretch *= np.array([factors.get(name, np.ones(MEDIAN)) for name in names])[places]
+            found = [factors.get(name, np.ones(MEDIAN)) for name in names]
+            stretch *= np.reshape(found, (-1, MEDIAN))[places]
         stretch[forecasts.is_sparse] = 1
         stretch = np.column_stack([stretch, stretch[:, 0], stretch[:, ::-1]])
         medians = forecasts.medians[:, None]

@@ -54,11 +54,11 @@ def _read(path: str, panel: Panel, settings: ForecastSettings) -> tuple[pd.DataF
             f"{quoted(panel.ids[rows[row]])} comes again in {table.where(row)}. "
             "Give one row for each series."
         )
+    stock = stock.T.groupby(level=0).sum(min_count=1).T  # several may hold what is on its way
     for role in stock.columns.intersection(["on_order", "pack_size", "minimum"]):
         for row in stock.index[stock[role] < 0][:1]:
             raise InputError(f"The {words(role)} in {table.where(row)} is negative.")
-    # Several columns may hold what is on its way.
-    stock = stock.set_index(rows[stock.index]).T.groupby(level=0).sum(min_count=1).T
+    stock = stock.set_index(rows[stock.index])
     stock = stock.reindex(columns=stock.columns.union(list(ROLES)))
     is_lacking = stock.on_hand.reindex(np.arange(len(panel))).isna()
     if len(lacking := panel.ids[is_lacking & (panel.ends >= panel.common_end)]):

@@ -82,6 +82,7 @@ class _Top:
             any(map(vocabulary.mentions_time, cells)),
             -self._units[row],
             len(set(cells)),
+            row - 1 not in self.records,
             row,
         )
 
