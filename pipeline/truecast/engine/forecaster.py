@@ -125,9 +125,10 @@ class Forecaster:
         benchmarks: Sequence[str] = (),
         cache: Cache = NO_CACHE,
         live: Uncalibrated | None = None,
+        effort: float = 1.0,
     ) -> Self:
         """At each cutoff, on the data up to it. `live` errors adapt the final intervals."""
-        trainer = Trainer(panel, plan.settings)
+        trainer = Trainer(panel, plan.settings, effort)
         diagnosed = [name for name in trainer.spec.diagnosed if name not in trainer.spec.members]
 
         def fit(cutoff: int) -> tuple[Ensemble, BaseModels]:

@@ -51,8 +51,14 @@ def in_parallel(
         with workers_for(slow, panel):
             yield map
     else:
-        with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as threads:
-            yield threads.map
+        with in_threads() as each:
+            yield each
+
+
+@contextmanager
+def in_threads() -> Iterator[Callable[[Callable, Iterable], Iterator]]:
+    with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as threads:
+        yield threads.map
 
 
 @contextmanager

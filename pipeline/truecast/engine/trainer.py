@@ -35,8 +35,9 @@ SLOW_ORIGINS, SLOW_COST = (3, 12), 1200  # the fewest and the most; what all of 
 class Trainer:
     """Fits the ensemble at any cutoff. Cutoffs share the out-of-sample rows of earlier origins."""
 
-    def __init__(self, panel: Panel, settings: ForecastSettings) -> None:
-        self.panel, self.settings = panel, settings
+    def __init__(self, panel: Panel, settings: ForecastSettings, effort: float = 1.0) -> None:
+        """`effort` scales the sample at each origin."""
+        self.panel, self.settings, self.effort = panel, settings, effort
         self.spec = EnsembleSpec.of(settings, panel.calendar)
         self.horizon = horizon_of(panel.calendar, settings)
         self.rows_at = cache(self._rows_at)
@@ -133,6 +134,7 @@ class Trainer:
         # All the origins of a cutoff have its covariates, or their columns would differ.
         panel = replace(self.panel.with_covariates_at(since), useful_from={})
         size = SLOW_SAMPLE if slow else ORIGIN_SAMPLE
+        size = Size(*(round(self.effort * most) for most in size))
         rows = sample_rows(self.panel, origin, self.settings, size, origin)
         ages = truncated_ages(self.panel, rows, origin, self.settings)
         names = self.spec.members if slow else self.spec.fast
@@ -142,7 +144,8 @@ class Trainer:
         actuals = history.effect.remove(self.panel.after(rows, origin, self.horizon)).ravel()
         stacked = StackingRows.of(view, view.forecasts(members), self.spec)
         stacked = replace(stacked, actuals=actuals)
-        kept = np.random.default_rng(origin % 2**32).permutation(len(stacked))[:MOST_ROWS_AN_ORIGIN]
+        kept = np.random.default_rng(origin % 2**32).permutation(len(stacked))
+        kept = kept[: round(self.effort * MOST_ROWS_AN_ORIGIN)]
         series = max(WINDOW_ROWS // self.horizon, 1) * self.settings.has_totals
         whole = np.flatnonzero(np.isfinite(actuals[: series * self.horizon]))
         return stacked.take(np.sort(kept[np.isfinite(actuals[kept])])), stacked.take(whole)

@@ -26,7 +26,7 @@ from truecast.tables import DECILES
 CALENDAR_VOTES = 2  # of each calendar model, beside the fast members together
 MEMBER_VOTES = 0.1  # of each core member alone, beside their fixed combination
 MOST_FAST_VOTES = 2  # of all those, beside each slow member
-SLOW_VOTES = {"chronos": MOST_FAST_VOTES}  # it is about as accurate, and errs differently
+FEW_SERIES = 40
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,18 @@ class Ensemble:
         priors += [MEMBER_VOTES] * _alone(training, combiner).shape[1]
         candidates = _candidates(hindcasts, combiner, held_out=True)
         blend = Blend.learn(hindcasts, candidates, priors)
-        if past is not hindcasts:
-            candidates = _candidates(past, combiner, held_out=True)
-        blended = _with_slow(past, blend(past, candidates))
+        blended = replace(hindcasts, quantiles=blend(hindcasts, candidates))
+        if past is hindcasts:
+            past = blended
+        else:
+            past = replace(past, quantiles=blend(past, _candidates(past, combiner, held_out=True)))
         votes = min(len(spec.core), MOST_FAST_VOTES) or 1e-6
-        slow_blend = Blend.learn(past, blended, [votes, *(SLOW_VOTES.get(n, 1) for n in spec.slow)])
-        past = replace(past, quantiles=slow_blend(past, blended))
+        slow_blend = Blend.learn(past, _with_slow(past), [votes, *[1] * len(spec.slow)])
+        past = replace(past, quantiles=slow_blend(past, _with_slow(past)))
+        if spec.slow and spec.auxiliary and len(np.unique(past.series)) <= FEW_SERIES:
+            # Their few origins cannot calibrate alone, so those without the slow members join in.
+            without = np.full((len(blended), *past.slow.shape[1:]), np.nan)
+            past = StackingRows.join([past, replace(blended, slow=without)])
         choices = choose(past, spec.fast) if spec.published == ENSEMBLE and spec.fast else {}
         past = apply_choices(past, choices, spec.fast)
         volatility = VolatilityScaling.of(past) if combiner.networks else None
@@ -129,8 +135,8 @@ class Ensemble:
         return np.where(is_rare, members["intermittent"].mean, means)  # sales lie in the far tail
 
     def _combine(self, rows: StackingRows, held_out: bool = False) -> StackingRows:
-        blended = self.blend(rows, _candidates(rows, self.combiner, held_out))
-        rows = replace(rows, quantiles=self.slow_blend(rows, _with_slow(rows, blended)))
+        rows = replace(rows, quantiles=self.blend(rows, _candidates(rows, self.combiner, held_out)))
+        rows = replace(rows, quantiles=self.slow_blend(rows, _with_slow(rows)))
         rows = apply_choices(rows, self.choices, self.spec.fast)
         return self.volatility.scale(rows) if self.volatility else rows
 
@@ -152,5 +158,5 @@ def _alone(rows: StackingRows, combiner: Combiner) -> np.ndarray:
     return np.maximum(quantiles, rows.floors[:, None, None])
 
 
-def _with_slow(rows: StackingRows, quantiles: np.ndarray) -> np.ndarray:
-    return np.concatenate([quantiles[:, None], rows.slow], axis=1)
+def _with_slow(rows: StackingRows) -> np.ndarray:
+    return np.concatenate([rows.quantiles[:, None], rows.slow], axis=1)

@@ -1,7 +1,7 @@
 """A block of the published forecast's rows at one cutoff, before and after it is reconciled."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pyarrow as pa
 from propcache import cached_property
 
 from truecast.core.panel import Panel, Ragged
-from truecast.hierarchy.sums import Sums
+from truecast.hierarchy.sums import Sums, sd_of
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.bounds import Bounds
 from truecast.tables import QUANTILES
@@ -87,6 +87,21 @@ class Block:
         columns = dict(zip(self.table.column_names, self.table.columns, strict=True))
         table = pa.table(columns | dict(zip(_NUMBERS, numbers.T, strict=True)))
         return replace(self, table=table, numbers=numbers)
+
+
+class Moments(NamedTuple):
+    """All that reconciliation needs of a block, by series and step from the cutoff."""
+
+    rows: np.ndarray
+    means: np.ndarray
+    sds: np.ndarray  # 0 where the mean is to stay
+    is_signed: np.ndarray
+
+    @classmethod
+    def of(cls, block: Block) -> "Moments":
+        forecast, may_move = block.from_cutoff, block.origins == block.cutoff
+        sds = sd_of(forecast, block.is_count) * may_move[:, None]
+        return cls(block.rows, forecast.mean.copy(), sds, forecast.quantiles[..., 0] < 0)
 
 
 def moved(forecast: Forecast, means: np.ndarray, is_count: np.ndarray) -> np.ndarray:

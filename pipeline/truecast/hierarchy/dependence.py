@@ -5,21 +5,22 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from truecast.hierarchy.sums import Sums
+from truecast.hierarchy.sums import ERRATIC, Sums
 from truecast.intervals.windows import Windows
 from truecast.models.forecast import QuantileForecast
 from truecast.tables import LEVELS
 
 USUAL_CORRELATION, PRIOR_PAIRS = 0.5, 20
 PRIOR_ERRORS = 10  # so many independent errors get half of the correction that they call for
+KINDS = (ERRATIC, 2 * ERRATIC)  # of sums: steady, erratic and rare, by spread over size
 FURTHEST = 3  # standard deviations
 
 
 class Dependence:
-    def __init__(self, windows: Windows, cutoff: int) -> None:
+    def __init__(self, windows: Windows, cutoff: int, is_count: np.ndarray) -> None:
         self.windows, self.cutoff = windows, cutoff
         forecast = QuantileForecast(values=windows.quantiles, means=windows.means)
-        self.past = past = Sums.of(forecast, windows.actuals, np.zeros(len(windows.means), bool))
+        self.past = past = Sums.of(forecast, windows.actuals, is_count)
         errors = (past.actual - past.mean) / np.where(past.sd > 0, past.sd, np.inf)
         self.errors = errors.clip(-FURTHEST, FURTHEST)
         self._learned = cache(self._learn)
@@ -28,28 +29,28 @@ class Dependence:
         """The quantiles of `sums`, which add up these steps."""
         if first == last:
             return sums.quantiles
-        correlation, shifts = (x[sums.is_erratic * 1] for x in self._learned(first, last))
+        correlation, shifts = (x[_kinds(sums)] for x in self._learned(first, last))
         shifts = calibrated * shifts * sums.spread(correlation)[:, None]
         return sums.around_mean(sums.offsets(correlation) + shifts)
 
     def across_series(self, groups: np.ndarray) -> float:
         """The correlation within a group, given each window's. Large series count for more."""
         windows, sds = self.windows, self.past.sd
-        cells = pd.MultiIndex.from_arrays([groups, windows.origins]).factorize()[0]
+        cells = pd.factorize(windows.origins * (groups.max(initial=0) + 1) + groups)[0]
         cells = cells[:, None] * sds.shape[1] + np.arange(sds.shape[1])
         weights = sds.clip(max=np.quantile(sds[sds > 0], 0.9)) if sds.any() else sds
         return _correlation(self.errors.ravel(), weights.ravel(), cells.ravel())
 
     def _learn(self, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
-        """For steady sums and then erratic ones: the correlation, and a shift of each quantile.
+        """For each kind of sum: the correlation, and a shift of each quantile.
 
         The shifts are those of conformalised quantile regression, in standard deviations.
         """
         windows, sums, steps = self.windows, self.past.over(first, last), slice(first - 1, last)
         is_over = (windows.origins + last <= self.cutoff) & (sums.sd > 0)
-        correlations, shifts = np.empty(2), np.zeros((2, len(LEVELS)))
-        for kind in (0, 1):
-            rows = np.flatnonzero(is_over & (sums.is_erratic == kind))
+        correlations, shifts = np.empty(len(KINDS) + 1), np.zeros((len(KINDS) + 1, len(LEVELS)))
+        for kind in range(len(shifts)):
+            rows = np.flatnonzero(is_over & (_kinds(sums) == kind))
             errors, is_open = self.errors[rows, steps], self.past.sd[rows, steps] > 0
             cells = np.arange(len(rows)).repeat(errors.shape[1])
             correlations[kind] = found = _correlation(errors.ravel(), 1.0 * is_open.ravel(), cells)
@@ -63,6 +64,10 @@ class Dependence:
                 wanted = np.quantile(scores, LEVELS, axis=0).diagonal()
                 shifts[kind] = wanted * count / (count + PRIOR_ERRORS)
         return correlations, shifts
+
+
+def _kinds(sums: Sums) -> np.ndarray:
+    return (sums.sd[:, None] > sums.size[:, None] * KINDS).sum(axis=1)
 
 
 def _correlation(errors: np.ndarray, weights: np.ndarray, cells: np.ndarray) -> float:

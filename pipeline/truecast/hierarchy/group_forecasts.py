@@ -22,6 +22,7 @@ from truecast.prepare.events import PREFIX
 from truecast.prepare.history import prepare_history
 from truecast.tables import LEVELS
 
+EFFORT = 0.3  # of that for the series. All of it gained under 0.3% in loss
 # What the user says of single series does not hold for their sums, and nothing is compared.
 _UNSET: dict = {"floor": None, "cap": None, "event_effects": {}}
 _UNSET |= {"compare": [], "compare_intervals": [], "diagnose": []}
@@ -43,7 +44,7 @@ class GroupForecasts:
         kept = Cache(cache, {c: fingerprint(series.panel, settings, c) for c in cutoffs})
         forecaster, own = Forecaster(), replace(plan, settings=settings)
         if cutoffs:
-            forecaster.fit_panel(series.panel, own, cutoffs, cache=kept)
+            forecaster.fit_panel(series.panel, own, cutoffs, cache=kept, effort=EFFORT)
         return cls(series, forecaster, [PREFIX + name for name in plan.settings.event_effects])
 
     def windows(self, cutoff: int) -> Windows | None:

@@ -11,7 +11,7 @@ from truecast.core.panel import Panel
 from truecast.engine.benchmarks import baseline_at
 from truecast.engine.plan import BacktestPlan
 from truecast.ensemble.spec import BASELINE
-from truecast.hierarchy.blocks import Block, moved
+from truecast.hierarchy.blocks import Block, Moments, moved
 from truecast.hierarchy.comparison import MOST_ROWS, Comparison, Sample
 from truecast.hierarchy.dependence import Dependence
 from truecast.hierarchy.group_forecasts import GroupForecasts
@@ -41,21 +41,18 @@ class Hierarchy:
 
 
 class Reconciler:
-    def __init__(self, hierarchy: Hierarchy, cutoff: int, blocks: Iterable[Block]) -> None:
+    def __init__(self, hierarchy: Hierarchy, cutoff: int, blocks: Iterable[Moments]) -> None:
         self.hierarchy, self.cutoff, self.plan = hierarchy, cutoff, hierarchy.plan
         self.panel, self.groups, horizon = hierarchy.panel, hierarchy.groups, self.plan.horizon
         means, sds, floors = np.zeros((3, len(self.panel), horizon))
         self.is_member = np.zeros(len(self.panel), bool)
         for block in blocks:
-            forecast, rows = block.from_cutoff, block.rows
-            self.is_member[rows], means[rows] = True, forecast.mean
-            sds[rows] = (
-                sd_of(forecast.quantiles, forecast.mean) * (block.origins == cutoff)[:, None]
-            )
-            floors[rows] = np.where(forecast.quantiles[..., 0] < 0, -np.inf, 0)
+            self.is_member[rows := block.rows] = True
+            means[rows], sds[rows] = block.means, block.sds
+            floors[rows] = np.where(block.is_signed, -np.inf, 0)
 
         members, self.own = self.groups.members, hierarchy.forecasts.predict(cutoff, horizon)
-        own_sds = sd_of(self.own.quantiles, self.own.mean)
+        own_sds = sd_of(self.own, np.zeros(len(self.groups), bool))
         has_say = (own_sds > 0) & ~hierarchy.forecasts.lacks_an_effect(cutoff, horizon)
         has_say &= np.abs(self.own.mean - members @ means) <= FURTHEST * (own_sds + members @ sds)
         own_means, self.own_sds = (np.where(has_say, x, np.nan) for x in (self.own.mean, own_sds))
@@ -69,33 +66,38 @@ class Reconciler:
         )
         self.most = max(MOST_ROWS // horizon, 1)
         self.is_sampled = np.isin(self.panel.hashes, self.plan.sampled.get(cutoff, [])[: self.most])
-        self.sampled: list[tuple[np.ndarray, ...]] = []
+        self.sampled: dict[int, tuple[np.ndarray, ...]] = {}  # by block, before it is reconciled
 
     def reconcile(self, block: Block) -> Block:
-        """Also adds it to its groups."""
         rows, settings, base = block.rows, self.plan.settings, block.forecast
         if not len(rows):
             return block
         parts = rows, base.quantiles, base.mean, block.is_count
-        self.sampled.append(tuple(part[self.is_sampled[rows]] for part in parts))
-        means, is_count = self.means[self.choice.model][rows], block.is_count
-        block = block.with_means(means, Bounds(settings.floor, settings.cap))
-        actuals = self.panel.after(rows, self.cutoff, self.plan.horizon)
-        groups, members = self.groups.holding(rows)
-        added = Sums.of(block.from_cutoff, actuals, is_count).by(members)
-        for total, part in zip(self.sums, added, strict=True):
-            total[groups] += part
-        return block
+        self.sampled[rows[0]] = tuple(part[self.is_sampled[rows]] for part in parts)
+        means = self.means[self.choice.model][rows]
+        return block.with_means(means, Bounds(settings.floor, settings.cap))
+
+    def add(self, block: Block) -> None:
+        """To its groups. Blocks must come in order, or sums would round differently each time."""
+        if len(rows := block.rows):
+            actuals = self.panel.after(rows, self.cutoff, self.plan.horizon)
+            groups, members = self.groups.holding(rows)
+            added = Sums.of(block.from_cutoff, actuals, block.is_count).by(members)
+            for total, part in zip(self.sums, added, strict=True):
+                total[groups] += part
 
     def tables(self, dependence: Dependence) -> Tables:
-        """Once every block has been reconciled."""
+        """Once every block has been added."""
         calendar, choice = self.plan.calendar, self.choice
         chosen = [(self.cutoff, choice.model, choice.reason)]
         yield "reconciliations", from_rows("reconciliations", chosen, calendar)
         counts = self.groups.members @ self.is_member
         sums = self.sums.as_one(self._quantiles(dependence, counts))
-        windows = self.hierarchy.forecasts.windows(self.cutoff) or dependence.windows
-        yield from self._totals(sums, counts, Dependence(windows, self.cutoff))
+        if windows := (forecasts := self.hierarchy.forecasts).windows(self.cutoff):
+            # A group's index is not whole, even where its series are.
+            rows = pd.Index(forecasts.series.panel.hashes).get_indexer(windows.series)
+            dependence = Dependence(windows, self.cutoff, sums.is_count[rows])
+        yield from self._totals(sums, counts, dependence)
         if self.cutoff < self.plan.end:
             for sample in (self._series_sample(), *self._group_samples(sums)):
                 self.hierarchy.comparison.samples.append(sample)
@@ -134,7 +136,8 @@ class Reconciler:
         return self.groups.members @ passed
 
     def _series_sample(self) -> Sample:
-        rows, quantiles, means, is_count = map(np.concatenate, zip(*self.sampled, strict=True))
+        parts = zip(*(self.sampled[first] for first in sorted(self.sampled)), strict=True)
+        rows, quantiles, means, is_count = map(np.concatenate, parts)
         base = QuantileForecast(values=quantiles, means=means)
         forecasts: dict[str, Forecast] = {
             method: QuantileForecast(values=moved(base, new[rows], is_count), means=new[rows])

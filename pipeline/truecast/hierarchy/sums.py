@@ -6,8 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from truecast.core.distribution import NORMAL_QUANTILES, spread_of
-from truecast.models.forecast import Forecast
-from truecast.tables import MEDIAN
+from truecast.models.forecast import Forecast, QuantileForecast
 
 MOST_UNKNOWN = 0.05  # of a total's expected size may lack actuals, and it is still scored
 ERRATIC = (
@@ -34,7 +33,7 @@ class Sums(NamedTuple):
     @classmethod
     def of(cls, forecast: Forecast, actuals: np.ndarray, is_count: np.ndarray) -> "Sums":
         quantiles, mean, is_unknown = forecast.quantiles, forecast.mean, np.isnan(actuals)
-        sd, size = sd_of(quantiles, mean), np.abs(mean)
+        sd, size = sd_of(forecast, is_count), np.abs(mean)
         signs = quantiles[..., 0] < 0, np.broadcast_to(~is_count[:, None], mean.shape)
         outcomes = np.where(is_unknown, mean, actuals), ~is_unknown, size * is_unknown
         return cls(quantiles, mean, sd, sd**2, *signs, size, *outcomes)
@@ -51,7 +50,7 @@ class Sums(NamedTuple):
 
     def as_one(self, quantiles: np.ndarray) -> "Sums":
         """With the sum's own quantiles, so that it can be a term in another."""
-        sd = sd_of(quantiles, self.mean)
+        sd = sd_of(QuantileForecast(values=quantiles, means=self.mean), self.is_count)
         return self._replace(quantiles=quantiles, sd=sd, variance=sd**2)
 
     @property
@@ -59,6 +58,10 @@ class Sums(NamedTuple):
         """NaN where too much of it is unknown."""
         is_known = (self.known > 0) & (self.unknown_size <= MOST_UNKNOWN * self.size)
         return np.where(is_known, self.actual, np.nan)
+
+    @property
+    def is_count(self) -> np.ndarray:
+        return self.fractional.sum(axis=1) == 0
 
     @property
     def is_erratic(self) -> np.ndarray:
@@ -89,7 +92,9 @@ class Sums(NamedTuple):
         return np.where(self.fractional[..., None], found, np.rint(found))
 
 
-def sd_of(quantiles: np.ndarray, means: np.ndarray) -> np.ndarray:
-    """Where the quantiles are all alike, only the mean shows that anything else can happen."""
-    spread = spread_of(quantiles)
-    return np.where(spread > 0, spread, RARE * np.abs(means - quantiles[..., MEDIAN]))
+def sd_of(forecast: Forecast, is_count: np.ndarray) -> np.ndarray:
+    """Of a rare sale, the quantiles show little or nothing, and the mean says more."""
+    spread, mean = spread_of(forecast.quantiles), forecast.mean
+    of_a_count = np.maximum(spread, np.sqrt((mean * (1 - mean)).clip(0)))
+    of_any = np.where(spread > 0, spread, RARE * np.abs(mean - forecast.median))
+    return np.where(is_count[:, None], of_a_count, of_any)

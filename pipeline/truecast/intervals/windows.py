@@ -25,9 +25,14 @@ class Windows:
 
     @classmethod
     def of(cls, rows: Uncalibrated, means: np.ndarray, horizon: int) -> Self:
-        windows = pd.MultiIndex.from_arrays([rows.series, rows.origins]).factorize()[0]
+        windows = pd.factorize(rows.series + rows.origins.astype(np.uint64))[0]
         firsts = np.unique(windows, return_index=True)[1]
         values = np.zeros((len(firsts), horizon, len(LEVELS) + 2))
         values[windows, rows.steps - 1] = np.column_stack([rows.quantiles, means, rows.actuals])
         labels = rows.series[firsts], rows.origins[firsts]
         return cls(*labels, values[..., :-2], values[..., -2], values[..., -1])
+
+    @property
+    def is_count(self) -> np.ndarray:
+        """Whether all the outcomes of each window's series are whole."""
+        return ~np.isin(self.series, self.series[(self.actuals % 1 > 0).any(axis=1)])

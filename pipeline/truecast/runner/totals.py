@@ -1,14 +1,18 @@
 """The work after the shards, in a run with totals: reconcile, add up, and size the orders."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow.parquet as pq
 
 from truecast.core.columns import Tables
 from truecast.engine.forecaster import Forecaster
+from truecast.engine.parallel import in_threads
 from truecast.engine.rows import unreconciled
-from truecast.hierarchy.blocks import Block
+from truecast.hierarchy.blocks import Block, Moments
 from truecast.hierarchy.dependence import Dependence
 from truecast.hierarchy.group_forecasts import GroupForecasts
 from truecast.hierarchy.groups import Groups
@@ -18,31 +22,41 @@ from truecast.planning.orders import Orders
 from truecast.runner.shards import Shards
 from truecast.warehouse.store import load_panel
 
+T = TypeVar("T")
+
 
 def totals(shards: Shards, forecaster: Forecaster) -> Tables:
     """The published forecast's own rows too, which the shards held back."""
     plan, given = shards.plan, load_panel(shards.panel)
     panel, groups = plan.for_models(given), Groups.of(given, plan.settings.total_by)
     ids, hierarchy = pd.Index(panel.ids, dtype=object), None
+    ids.get_indexer(ids[:1])  # builds its lookup table, which threads must not race to do
     orders = Orders.of(given, plan) if plan.settings.lead_time else None
     if len(groups):
         forecasts = GroupForecasts.fit(panel, groups, plan, shards.cache.folder)
         hierarchy = Hierarchy(panel, plan, groups, forecasts)
 
-    def blocks(cutoff: int) -> Iterator[Block]:
+    def map_blocks(cutoff: int, work: Callable[[Block], T]) -> Iterator[T]:
         """As the shards wrote them, so that no sum depends on how many shards there were."""
+
+        def read(path: Path, metadata: pq.FileMetaData, number: int) -> T:
+            with pq.ParquetFile(path, metadata=metadata) as file:
+                table = file.read_row_group(number, use_threads=False)
+            return work(Block.of(table, panel, ids, cutoff, plan.horizon))
+
         for path in sorted((shards.results / unreconciled(cutoff)).glob("*.parquet")):
-            with pq.ParquetFile(path) as file:
-                for table in map(file.read_row_group, range(file.num_row_groups)):
-                    yield Block.of(table, panel, ids, cutoff, plan.horizon)
+            metadata = pq.read_metadata(path)
+            with in_threads() as each:
+                yield from each(partial(read, path, metadata), range(metadata.num_row_groups))
 
     for cutoff in [*plan.cutoffs, plan.end]:
         windows = forecaster.ensembles[cutoff].windows
         assert windows is not None, "a run with totals keeps them"
-        dependence = Dependence(windows, cutoff)
-        reconciler = hierarchy and Reconciler(hierarchy, cutoff, blocks(cutoff))
-        for block in blocks(cutoff):
-            block = reconciler.reconcile(block) if reconciler else block
+        dependence = Dependence(windows, cutoff, windows.is_count)
+        reconciler = hierarchy and Reconciler(hierarchy, cutoff, map_blocks(cutoff, Moments.of))
+        for block in map_blocks(cutoff, reconciler.reconcile if reconciler else lambda x: x):
+            if reconciler:
+                reconciler.add(block)
             if cutoff == plan.end:
                 yield "forecasts", block.table
             else:
