@@ -29,3 +29,10 @@
 {% macro log_odds(level) -%}
     ln({{ level }} / (1 - {{ level }}))
 {%- endmacro %}
+
+{#- A failed run rebuilds the last good results, and the first release's lack these columns. -#}
+{% macro with_calendar_periods(totals) -%}
+    select * from {{ totals }}
+    union all by name
+    select null::varchar as period, null::double as so_far where false
+{%- endmacro %}

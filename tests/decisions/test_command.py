@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from tests.pipeline.support import query, run, tourism
+from tests.pipeline.support import query, run, tourism, truecast
 
 
 @pytest.fixture(scope="module")
@@ -145,3 +145,9 @@ def test_the_service_level_stands_beside_seasonal_naives(ran):
         f"{found.achieved_service_level['theta']:.1%}"
         in report.read_text().partition(">Orders<")[2]
     )
+
+
+def test_an_export_does_not_overwrite_the_stock(ran):
+    warehouse, stock = ran[2].parent, ran[2].parents[1] / "stock.xlsx"
+    outcome = truecast("export", "--table", "orders", "--warehouse", warehouse, "--out", stock)
+    assert "would overwrite a run's input" in outcome.err

@@ -31,6 +31,10 @@ def test_a_warehouse_of_each_version_carries_on(version, second_file, tmp_path):
 def test_a_build_of_the_first_release_still_gets_its_report(warehouse, tmp_path):
     with duckdb.connect(warehouse / "truecast.duckdb") as connection:
         connection.execute("alter table leaderboard drop column fallback_share")
+        for table in ("orders", "service_levels", "level_leaderboard", "reconciliations"):
+            connection.execute(f"drop table {table}")
+        for column in ("totals.period", "totals.so_far", "total_reliability.period"):
+            connection.execute("alter table {} drop column {}".format(*column.split(".")))
     assert truecast("report", "--warehouse", warehouse, "--out", tmp_path / "r.html").status == 0
     assert "seasonal_naive" in (tmp_path / "r.html").read_text()
 

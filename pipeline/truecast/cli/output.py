@@ -9,6 +9,7 @@ from pathlib import Path
 from truecast import ingest
 from truecast.core.errors import InputError
 from truecast.core.files import replacing
+from truecast.core.settings import INPUT_FILES
 from truecast.warehouse.results import Results, column
 
 PAGES = (".html", ".htm")
@@ -21,7 +22,9 @@ def suffix_of(out: Path, allowed: Collection[str]) -> str:
 
 
 def require_not_an_input(out: Path, results: Results) -> None:
-    for source in column(results.rows("select distinct source from runs"), "source"):
+    named = ", ".join(f"settings ->> '{name}'" for name in INPUT_FILES)
+    inputs = results.rows(f"select distinct unnest([source, {named}]) as source from runs")
+    for source in filter(None, column(inputs, "source")):
         files = []
         with suppress(InputError):  # it may be long gone
             files = ingest.source_files(source)

@@ -34,8 +34,8 @@ class Progress:
             raise InputError(f"The earlier steps' work is not in hand. {_REMEDY}")
         if fingerprint(load_panel(path), saved.settings, live=saved.live) != saved.fingerprint:
             raise InputError(
-                "truecast, a library or the file to compare against has changed since the earlier "
-                f"steps. {_REMEDY}"
+                "truecast, a library, the stock or the file to compare against has changed since "
+                f"the earlier steps. {_REMEDY}"
             )
         # The warehouse may have been moved or copied since.
         settings = saved.settings.model_copy(update={"warehouse": str(warehouse.root)})

@@ -1,1 +1,1 @@
-select * from {{ source('results', 'total_backtests') }}
+{{ with_calendar_periods(source('results', 'total_backtests')) }}

@@ -1,2 +1,2 @@
-select * from {{ source('results', 'totals') }}
+select * from ({{ with_calendar_periods(source('results', 'totals')) }})
 order by total_by, name, last_step, first_step
