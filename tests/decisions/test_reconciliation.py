@@ -24,7 +24,7 @@ def hierarchy(total_by, sds, seed=0):
     ours = by_each_method(
         groups.members, base[n:], variances[n:], base[:n], variances[:n], groups.is_top
     )
-    return summing, base, {method: summing @ means for method, means in ours}
+    return summing, base, {method: summing @ means for method, means in ours.items()}
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ class Reconciler:
         has_say &= np.abs(self.own.mean - members @ means) <= FURTHEST * (own_sds + members @ sds)
         own_means, self.own_sds = (np.where(has_say, x, np.nan) for x in (self.own.mean, own_sds))
         each = by_each_method(members, means, sds**2, own_means, own_sds**2, self.groups.is_top)
-        self.means = {method: np.maximum(found, floors, out=found) for method, found in each}
+        self.means = {method: np.maximum(x, floors, out=x) for method, x in each.items()}
         self.choice = hierarchy.comparison.choose([*self.means], cutoff)
 
         shape = (len(self.groups), horizon)

@@ -4,11 +4,11 @@ Every method is generalised least squares with a diagonal covariance, as in Wick
 Athanasopoulos and Hyndman's MinT. They differ in the variances. Arrays are by row and step.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
+
+from truecast.engine.parallel import in_threads
 
 DEFAULT = "mint_variance"
 
@@ -46,10 +46,14 @@ def by_each_method(
     group_means: np.ndarray,
     group_variances: np.ndarray,
     is_top: np.ndarray,
-) -> Iterator[tuple[str, np.ndarray]]:
+) -> dict[str, np.ndarray]:
     """`is_top` marks the groups of the coarsest grouping."""
-    yield DEFAULT, reconcile(members, means, variances, group_means, group_variances)
-    yield "mint_structural", reconcile(members, means, variances, group_means, members @ variances)
-    yield "bottom_up", means
     proportions, certain = np.abs(means) * (variances > 0), np.where(is_top, 0, np.nan)[:, None]
-    yield "top_down", reconcile(members, means, proportions, group_means, certain)
+    weights = {
+        "mint_structural": (variances, members @ variances),
+        DEFAULT: (variances, group_variances),
+        "top_down": (proportions, certain),
+    }
+    with in_threads() as each:
+        found = each(lambda w: reconcile(members, means, w[0], group_means, w[1]), weights.values())
+        return dict(zip(weights, found, strict=True)) | {"bottom_up": means}
