@@ -18,6 +18,7 @@ FOLDS = 4
 FEWEST_SERIES, FEWEST_ROWS = 2, 2000
 BLOCK = 2  # horizons
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 3, 150, 700
+CACHED_ROWS = 2048  # features lie by column, and turning many more at once is far slower
 FURTHEST = 4  # standard deviations
 PRIOR_SERIES = 10  # with so many, the networks are expected to be as good as the fixed combination
 
@@ -38,8 +39,10 @@ class Scaler:
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         """Capped, as a network extrapolates badly to a series unlike any that it has seen."""
-        scaled = np.subtract(features[:, self.columns], self.means, order="C")
-        scaled /= self.deviations
+        scaled = np.empty((len(features), len(self.columns)), np.result_type(features, self.means))
+        for first in range(0, len(features), CACHED_ROWS):
+            rows = slice(first, first + CACHED_ROWS)
+            scaled[rows] = (features[rows, self.columns] - self.means) / self.deviations
         return scaled.clip(-FURTHEST, FURTHEST, out=scaled)
 
 
