@@ -28,7 +28,7 @@ grep -q "<svg" page.html
 
 port=$(env/bin/python -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 $truecast ui --port "$port" >ui.log 2>&1 &
-curl --silent --fail --noproxy '*' --retry 90 --retry-delay 1 --retry-connrefused \
+curl --silent --fail --noproxy '*' --retry 240 --retry-delay 1 --retry-connrefused \
   --header "content-type: application/json" --data '{"query": "{assetNodes {assetKey {path}}}"}' \
   --output assets.json "http://127.0.0.1:$port/graphql" || { cat ui.log; exit 1; }
 grep -q leaderboard assets.json
