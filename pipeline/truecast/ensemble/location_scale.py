@@ -11,7 +11,6 @@ from truecast.prepare.transform import from_working, to_working
 from truecast.tables import LEVELS
 
 SHAPE = stdtrit(5, LEVELS).round(3)  # Student's t with five degrees of freedom
-UNIT_SHAPE = 0.85 * SHAPE  # about as wide as a standard normal
 PRIOR_SPREAD = 0.15  # of the level, a step ahead, for a series too short to show its own
 WIDEST_LOG_SCALE = 1.0
 

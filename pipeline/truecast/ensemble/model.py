@@ -7,7 +7,6 @@ import numpy as np
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.blend import Blend
 from truecast.ensemble.combiner import Combiner
-from truecast.ensemble.location_scale import UNIT_SHAPE
 from truecast.ensemble.mean import MeanCalibration
 from truecast.ensemble.postprocessing import postprocess
 from truecast.ensemble.selection import Choice, apply_choices, choose
@@ -24,7 +23,6 @@ from truecast.tables import DECILES
 
 # The prior weights.
 CALENDAR_VOTES = 2  # of each calendar model, beside the fast members together
-MEMBER_VOTES = 0.1  # of each core member alone, beside their fixed combination
 MOST_FAST_VOTES = 2  # of all those, beside each slow member
 FEW_SERIES = 40
 
@@ -62,7 +60,6 @@ class Ensemble:
         combiner = Combiner.learn(training) if len(spec.fast) > 1 else Combiner()
         priors = [1.0, combiner.odds] if combiner.networks else [1.0]
         priors += [CALENDAR_VOTES * sum(priors) * m.prior_weight for m in calendar_models.values()]
-        priors += [MEMBER_VOTES] * _alone(training, combiner).shape[1]
         candidates = _candidates(hindcasts, combiner, held_out=True)
         blend = Blend.learn(hindcasts, candidates, priors)
         blended = replace(hindcasts, quantiles=blend(hindcasts, candidates))
@@ -142,20 +139,12 @@ class Ensemble:
 
 
 def _candidates(rows: StackingRows, combiner: Combiner, held_out: bool = False) -> np.ndarray:
-    """The fixed combination, the combiner, the calendar models, and any members alone."""
+    """The fixed combination, the combiner and the calendar models."""
     net = [rows.quantiles]
     if combiner.networks:
         net = [np.maximum(rows.quantiles, rows.floors[:, None]), combiner.predict(rows, held_out)]
     combined = (rows.with_effects(q)[:, None] for q in net)
-    return np.concatenate([*combined, rows.calendar, _alone(rows, combiner)], axis=1)
-
-
-def _alone(rows: StackingRows, combiner: Combiner) -> np.ndarray:
-    """The core members, where there is no combiner to learn that one of them suits the data."""
-    count = 0 if combiner.networks or rows.members.shape[1] == 1 else rows.spreads.shape[1]
-    quantiles = rows.members[:, :count, None] + rows.spreads[:, :count, None] * UNIT_SHAPE
-    quantiles[rows.is_sparse] = np.nan
-    return np.maximum(quantiles, rows.floors[:, None, None])
+    return np.concatenate([*combined, rows.calendar], axis=1)
 
 
 def _with_slow(rows: StackingRows) -> np.ndarray:

@@ -34,7 +34,6 @@ class StackingRows(Uncalibrated):
     peaks: np.ndarray  # the series' highest value
     mase_scales: np.ndarray
     members: np.ndarray  # the median of each fast member
-    spreads: np.ndarray  # of the core ones, which come first
     # The quantiles of each other member, NaN for a series that it leaves to the rest.
     calendar: np.ndarray
     slow: np.ndarray
@@ -45,7 +44,6 @@ class StackingRows(Uncalibrated):
         core = [forecasts[name] for name in spec.averaged(history.panel.calendar)]
         fast = [forecasts[name] for name in spec.fast] or core
         scaling = LocationScale.around(core, net)
-        spreads = [view.by_row(net.effect.gain * f.spread) for f in fast[: len(spec.core) or None]]
         count = len(history) * history.horizon
 
         def each_step(per_series: np.ndarray) -> np.ndarray:
@@ -73,7 +71,6 @@ class StackingRows(Uncalibrated):
             peaks=each_step(history.y.reduce(np.maximum)),
             mase_scales=each_step(naive_errors(history.panel.y, history.season)[0]),
             members=np.column_stack([view.by_row(net.effect.apply(f.median)) for f in fast]),
-            spreads=np.column_stack(spreads),
             calendar=quantiles(spec.calendar),
             slow=quantiles(spec.slow),
         )
