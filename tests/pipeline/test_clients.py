@@ -47,7 +47,9 @@ def shell(request, tmp_path_factory):
     return open_shell
 
 
-@pytest.mark.parametrize("leave", [Shell.communicate, Shell.crash])
+@pytest.mark.parametrize(
+    ("shell", "leave"), [(None, Shell.communicate), (OLDER, Shell.crash)], indirect=["shell"]
+)
 def test_a_user_neither_blocks_a_run_nor_loses_work(
     shell, leave, warehouse, second_file, clean_second_results
 ):
