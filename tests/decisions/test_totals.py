@@ -11,8 +11,8 @@ from tests.engine.support import COLUMNS, run_engine
 from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.settings import ForecastSettings
+from truecast.core.settings.forecasting import horizon_of
 from truecast.hierarchy.spans import spans_at
-from truecast.prepare.history import horizon_of
 
 HORIZON = 6
 

@@ -15,10 +15,9 @@ import pandas as pd
 from truecast.core.kernels import kernel
 from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
-from truecast.core.settings.forecasting import TOTALS
+from truecast.core.settings.forecasting import TOTALS, horizon_of
 from truecast.ingest import source_files
 from truecast.models import registry
-from truecast.prepare.history import horizon_of
 
 # Keys hold every setting but these, so a new one counts until it is shown not to matter.
 _SHAPE_NO_RESULT = {*RunSettings.model_fields, *QualitySettings.model_fields}

@@ -11,11 +11,12 @@ import numpy as np
 from truecast.core.distribution import spread_of
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
+from truecast.core.settings.forecasting import horizon_of
 from truecast.ensemble.model import Ensemble
 from truecast.ensemble.postprocessing import postprocess
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.events import Effect, is_event
-from truecast.prepare.history import History, horizon_of, prepare_history, window_of
+from truecast.prepare.history import History, prepare_history, window_of
 from truecast.tables import MEDIAN
 
 GROWTH = 0.25  # errors grow at least as the step to this power

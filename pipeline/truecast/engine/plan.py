@@ -9,13 +9,14 @@ from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
+from truecast.core.settings.forecasting import horizon_of
 from truecast.engine import cutoffs
 from truecast.engine.sampling import COMPARED, sample_rows
 from truecast.ensemble.spec import ENSEMBLE, EnsembleSpec
 from truecast.models import registry
 from truecast.models.catalogue import PAIRED
 from truecast.prepare import events, pairs
-from truecast.prepare.history import History, horizon_of
+from truecast.prepare.history import History
 from truecast.prepare.profile import tier_codes
 from truecast.prepare.redundancy import drop_redundant
 

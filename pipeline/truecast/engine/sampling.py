@@ -6,7 +6,8 @@ import numpy as np
 
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
-from truecast.prepare.history import horizon_of, window_of
+from truecast.core.settings.forecasting import horizon_of
+from truecast.prepare.history import window_of
 from truecast.prepare.profile import assign_tiers, default_tier_bounds, tier_codes
 
 _GOLDEN = 0x9E3779B97F4A7C15

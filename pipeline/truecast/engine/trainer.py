@@ -8,6 +8,7 @@ import numpy as np
 
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
+from truecast.core.settings.forecasting import horizon_of
 from truecast.engine.hindcasts import learn_calendar_models, with_hindcasts
 from truecast.engine.sampling import Size, limits, sample_rows, truncated_ages
 from truecast.ensemble.base_models import BaseModels
@@ -18,7 +19,7 @@ from truecast.ensemble.view import View
 from truecast.intervals import Uncalibrated
 from truecast.models.base import Model
 from truecast.models.registry import entry, is_fast, load
-from truecast.prepare.history import History, horizon_of, prepare_history, window_of
+from truecast.prepare.history import History, prepare_history, window_of
 
 BASE_MODEL_SAMPLE = Size(series=4000, points=600_000, forecasts=200_000)
 # Small samples at many origins generalise better than large ones at a few, whose series all lived

@@ -11,10 +11,11 @@ from truecast.core.calendar import LONGEST_IN_DAYS, Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
+from truecast.core.settings.forecasting import horizon_of
 from truecast.core.wording import quoted
 from truecast.prepare.closures import find_closures
 from truecast.prepare.dates import Dates
-from truecast.prepare.history import horizon_of, prepare_history
+from truecast.prepare.history import prepare_history
 
 
 class Span(NamedTuple):

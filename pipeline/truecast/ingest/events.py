@@ -11,10 +11,9 @@ from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel, Ragged, offsets_of, ranges
 from truecast.core.settings import ReadSettings
-from truecast.core.settings.forecasting import MAX_HORIZON, ForecastSettings
+from truecast.core.settings.forecasting import MAX_HORIZON, ForecastSettings, horizon_of
 from truecast.core.wording import listed, quoted
 from truecast.ingest.public_holidays import holidays_in
-from truecast.prepare.history import horizon_of
 
 _SPARE_VALUES = 5_000_000  # what reaching further than the horizon may cost, over all series
 _LAST_DAY = pd.DatetimeIndex(["2200-01-01"])

@@ -1,7 +1,5 @@
 """What a model is shown: series as they stood at a cutoff, made ready to forecast."""
 
-import math
-import re
 from dataclasses import dataclass, replace
 from functools import partial
 from pkgutil import resolve_name
@@ -9,10 +7,10 @@ from pkgutil import resolve_name
 import numpy as np
 from propcache import cached_property  # before Python 3.12, functools' makes threads queue
 
-from truecast.core.calendar import LONGEST_IN_DAYS, Calendar
+from truecast.core.calendar import Calendar
 from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import ForecastSettings
-from truecast.core.settings.forecasting import MAX_HORIZON
+from truecast.core.settings.forecasting import horizon_of
 from truecast.prepare import profile
 from truecast.prepare.bounds import Bounds
 from truecast.prepare.closures import find_closures
@@ -116,19 +114,6 @@ class History:
     @cached_property
     def is_count(self) -> np.ndarray:
         return profile.are_counts(self.panel.y)
-
-
-def horizon_of(calendar: Calendar, settings: ForecastSettings) -> int:
-    """By default the frequency's own, or as far as the totals and the lead time reach."""
-    if settings.horizon:
-        return settings.horizon
-    reaches = [calendar.default_horizon]
-    for text in (each.strip().lower() for each in (*settings.total_over, settings.lead_time or "")):
-        if text in LONGEST_IN_DAYS:
-            reaches.append(calendar.most_periods_in(text))
-        elif found := re.fullmatch(r"(?:\d+ ?[-–] ?)?(\d+\.?\d*)", text):
-            reaches.append(math.ceil(float(found[1])))
-    return min(max(reaches), MAX_HORIZON)
 
 
 def window_of(calendar: Calendar, settings: ForecastSettings) -> int:

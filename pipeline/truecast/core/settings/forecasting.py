@@ -1,9 +1,12 @@
 """The settings of the engine."""
 
+import math
+import re
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from truecast.core.calendar import LONGEST_IN_DAYS, Calendar
 from truecast.core.settings.base import Section
 
 IntervalMethod = Literal["conformal", "aci", "analytic", "bootstrap", "cqr", "enbpi"]
@@ -80,3 +83,16 @@ class ForecastSettings(Section):
         """The names that may be columns of the data, with one value for each series."""
         parts = [part.strip() for asked in self.total_by for part in asked.split("+")]
         return [*self.total_by, *parts, *filter(None, (self.lead_time, self.service_level))]
+
+
+def horizon_of(calendar: Calendar, settings: ForecastSettings) -> int:
+    """By default the frequency's own, or as far as the totals and the lead time reach."""
+    if settings.horizon:
+        return settings.horizon
+    reaches = [calendar.default_horizon]
+    for text in (each.strip().lower() for each in (*settings.total_over, settings.lead_time or "")):
+        if text in LONGEST_IN_DAYS:
+            reaches.append(calendar.most_periods_in(text))
+        elif found := re.fullmatch(r"(?:\d+ ?[-–] ?)?(\d+\.?\d*)", text):
+            reaches.append(math.ceil(float(found[1])))
+    return min(max(reaches), MAX_HORIZON)

@@ -11,9 +11,9 @@ from truecast.core.columns import to_table
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings, ReadSettings
+from truecast.core.settings.forecasting import horizon_of
 from truecast.core.wording import counted, quoted
 from truecast.planning.incumbent.reading import NUMBERS, read_forecasts
-from truecast.prepare.history import horizon_of
 from truecast.prepare.profile import assign_tiers
 from truecast.tables import QUANTILES
 
