@@ -4,21 +4,17 @@ Their average forecasts the future. Each alone forecasts its own blocks, which g
 that it did not train on.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
-from joblib import cpu_count
 
-from truecast.ensemble.network import BATCH, Examples, Network
+from truecast.ensemble.network import BATCH, Examples, Networks
 from truecast.ensemble.stacking import StackingRows
 
 FOLDS = 4
-
 FEWEST_SERIES, FEWEST_ROWS = 2, 2000
 BLOCK = 2  # horizons
 EPOCHS, FEWEST_STEPS, MOST_STEPS = 3, 150, 700
-CACHED_ROWS = 2048  # features lie by column, and turning many more at once is far slower
 FURTHEST = 4  # standard deviations
 PRIOR_SERIES = 10  # with so many, the networks are expected to be as good as the fixed combination
 
@@ -27,28 +23,24 @@ PRIOR_SERIES = 10  # with so many, the networks are expected to be as good as th
 class Scaler:
     """Standardises the features that vary, so that one which never did has no effect."""
 
-    columns: np.ndarray
     means: np.ndarray
-    deviations: np.ndarray
+    gains: np.ndarray
 
     @classmethod
     def of(cls, features: np.ndarray) -> "Scaler":
-        columns = np.flatnonzero(np.ptp(features, axis=0))
-        moments = features[:, columns].mean(axis=0), features[:, columns].std(axis=0) + 0.1
-        return cls(columns, *np.array(moments, np.float32))
+        gains = (np.ptp(features, axis=0) > 0) / (features.std(axis=0) + 0.1)
+        return cls(*np.array([features.mean(axis=0), gains], np.float32))
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         """Capped, as a network extrapolates badly to a series unlike any that it has seen."""
-        scaled = np.empty((len(features), len(self.columns)), np.result_type(features, self.means))
-        for first in range(0, len(features), CACHED_ROWS):
-            rows = slice(first, first + CACHED_ROWS)
-            scaled[rows] = (features[rows, self.columns] - self.means) / self.deviations
+        scaled = features - self.means
+        scaled *= self.gains
         return scaled.clip(-FURTHEST, FURTHEST, out=scaled)
 
 
 @dataclass(frozen=True)
 class Combiner:
-    networks: list[Network] = field(default_factory=list)
+    networks: Networks | None = None
     scaler: Scaler | None = None
     odds: float = 0.0  # its prior weight, beside the fixed combination's
     block: int = 1
@@ -65,21 +57,20 @@ class Combiner:
         scaler = Scaler.of(past.features[rows[:: len(rows) // 20_000 + 1]].astype(float))
         examples = _examples(past, scaler(past.features))
         steps = int(np.clip(EPOCHS * len(rows) / BATCH, FEWEST_STEPS, MOST_STEPS))
-
-        def train(fold: int) -> Network:
-            return Network(len(scaler.columns), fold).train(examples, rows[folds != fold], steps)
-
-        with ThreadPoolExecutor(cpu_count()) as threads:
-            networks = list(threads.map(train, range(FOLDS)))
+        taught = [rows[folds != fold] for fold in range(FOLDS)]
+        networks = Networks(FOLDS, len(scaler.means)).train(examples, taught, steps)
         return cls(networks, scaler, len(series) / PRIOR_SERIES, block)
 
     def predict(self, stacked: StackingRows, held_out: bool = False) -> np.ndarray:
-        assert self.scaler is not None, "it has not learned"
-        features = self.scaler(stacked.features)
-        outputs = np.zeros(stacked.quantiles.shape, np.float32)
-        for fold, network in enumerate(self.networks):
-            rows = _folds(stacked, self.block) == fold if held_out else slice(None)
-            outputs[rows] += network.predict(features[rows]) / (1 if held_out else FOLDS)
+        assert self.scaler and self.networks, "it has not learned"
+        if held_out:
+            outputs = np.empty(stacked.quantiles.shape, np.float32)
+            for fold in range(FOLDS):
+                rows = _folds(stacked, self.block) == fold
+                features = self.scaler(stacked.features[rows])
+                outputs[rows] = self.networks.predict(features, slice(fold, fold + 1))
+        else:
+            outputs = self.networks.predict(self.scaler(stacked.features))
         return stacked.scaling.restore(np.sinh(outputs.clip(-6, 6)))
 
 
@@ -96,7 +87,7 @@ def _examples(past: StackingRows, features: np.ndarray) -> Examples:
     floors = np.where(past.is_log, -np.inf, scaling.standardise(past.floors))
     actuals = (past.actuals - past.lifts) / past.gains
     goals = [np.arcsinh(scaling.standardise(actuals)), np.arcsinh(floors), weights]
-    return Examples(features, np.column_stack(goals).astype(np.float32))
+    return Examples(np.ascontiguousarray(features), np.column_stack(goals).astype(np.float32))
 
 
 def _relative(values: np.ndarray, most: float) -> np.ndarray:

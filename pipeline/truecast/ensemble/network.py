@@ -1,6 +1,7 @@
-"""A small network from features to ordered quantiles, trained on the pinball loss."""
+"""Small networks from features to ordered quantiles, trained on the pinball loss."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -34,40 +35,48 @@ class Examples:
     goals: np.ndarray  # the actual and the floor, each as arcsinh of its z, and a weight
 
 
-class Network:
-    """Two hidden layers and a linear path past them. Untrained, it gives the fixed combination."""
+class Networks:
+    """Each has two hidden layers and a linear path past them, and starts as the fixed combination.
 
-    def __init__(self, inputs: int, seed: int) -> None:
-        self.rng = np.random.default_rng(seed)
-        outputs = len(LEVELS)
-        self.shapes = [(inputs, WIDTH), (WIDTH, WIDTH), (WIDTH, outputs), (inputs, outputs)]
-        self.shapes += [(1, WIDTH), (1, WIDTH), (1, outputs)]
-        self.parameters = np.zeros(sum(a * b for a, b in self.shapes), np.float32)
+    They lie along the first axis of every array, as one network's products are so small that
+    threads would spend their time waiting for each other.
+    """
+
+    def __init__(self, count: int, inputs: int) -> None:
+        self.rng, outputs = np.random.default_rng(0), len(LEVELS)
+        shapes = [(inputs, WIDTH), (WIDTH, WIDTH), (WIDTH, outputs), (inputs, outputs)]
+        self.shapes = [(count, *each) for each in (*shapes, (1, WIDTH), (1, WIDTH), (1, outputs))]
+        self.parameters = np.zeros(np.prod(self.shapes, axis=1).sum(), np.float32)
         for layer in self._split(self.parameters)[:2]:
-            layer[:] = self.rng.normal(0, len(layer) ** -0.5, layer.shape)
+            layer[:] = self.rng.normal(0, layer.shape[1] ** -0.5, layer.shape)
 
-    def predict(self, features: np.ndarray) -> np.ndarray:
-        layers = self._split(self.parameters)
-        chunk = np.zeros((CHUNK, features.shape[1]), np.float32)
+    def predict(self, features: np.ndarray, which: slice = slice(None)) -> np.ndarray:
+        """The average of those networks."""
+        layers = [layer[which] for layer in self._split(self.parameters)]
+        chunk = np.zeros((CHUNK, features.shape[1]), np.float32, order="F")  # as features lie
         quantiles = np.empty((len(features), len(LEVELS)), np.float32)
         for start in range(0, len(features), CHUNK):
             part = features[start : start + CHUNK]
             chunk[: len(part)] = part
-            quantiles[start : start + CHUNK] = (_forward(layers, chunk)[-1] @ _ADD_UP)[: len(part)]
+            average = _forward(layers, chunk)[-1].mean(axis=0) @ _ADD_UP
+            quantiles[start : start + CHUNK] = average[: len(part)]
         return quantiles
 
-    def train(self, examples: Examples, rows: np.ndarray, steps: int) -> "Network":
-        """AdamW, with a learning rate that falls to zero."""
+    def train(self, examples: Examples, rows: list[np.ndarray], steps: int) -> Self:
+        """Each on its own rows, by AdamW with a learning rate that falls to zero."""
         gradient, momentum, variance = np.zeros((3, len(self.parameters)), np.float32)
         layers, gradients = self._split(self.parameters), self._split(gradient)
         # Drawing anew for each batch would cost as much as the step: slide along one draw.
         shape = (8 * BATCH, examples.features.shape[1])
         noise = NOISE * self.rng.standard_normal(shape, np.float32)
         kept = (self.rng.random(shape) >= DROPOUT) / np.float32(1 - DROPOUT)
-        for step, batch in enumerate(self.rng.choice(rows, (steps, BATCH)), start=1):
+        batches = np.stack([self.rng.choice(own, (steps, BATCH)) for own in rows], axis=1)
+        for step, batch in enumerate(batches, start=1):
             draw = slice(first := step * 37 % (7 * BATCH), first + BATCH)
-            features = examples.features[batch] * kept[draw] + noise[draw]
-            _backward(layers, gradients, features, examples.goals[batch])
+            features = examples.features.take(batch, axis=0)
+            features *= kept[draw]
+            features += noise[draw]
+            _backward(layers, gradients, features, examples.goals.take(batch, axis=0))
             momentum += 0.1 * (gradient - momentum)
             variance += 0.01 * (gradient**2 - variance)
             rate = LEARNING_RATE * min(step / 20, 1) * (1 - step / steps)
@@ -76,7 +85,7 @@ class Network:
         return self
 
     def _split(self, flat: np.ndarray) -> list[np.ndarray]:
-        parts = np.split(flat, np.cumsum([a * b for a, b in self.shapes])[:-1])
+        parts = np.split(flat, np.prod(self.shapes, axis=1).cumsum()[:-1])
         return [part.reshape(shape) for part, shape in zip(parts, self.shapes, strict=True)]
 
 
@@ -86,33 +95,36 @@ def _forward(layers: list[np.ndarray], x: np.ndarray) -> tuple[np.ndarray, ...]:
     second = _rectify(first @ w2, b2)
     outputs = second @ w3 + x @ skip + b3
     parts = _GAPS * np.exp(np.minimum(outputs, 3))
-    parts[:, MEDIAN] = outputs[:, MEDIAN]
+    parts[..., MEDIAN] = outputs[..., MEDIAN]
     return first, second, parts
 
 
 @kernel
 def _rectify(sums: np.ndarray, biases: np.ndarray) -> np.ndarray:
-    for row in range(len(sums)):
-        for unit in range(WIDTH):
-            total = sums[row, unit] + biases[0, unit]
-            sums[row, unit] = total if total > 0 else 0
+    for network in range(len(sums)):
+        for row in range(sums.shape[1]):
+            for unit in range(WIDTH):
+                total = sums[network, row, unit] + biases[network, 0, unit]
+                sums[network, row, unit] = total if total > 0 else 0
     return sums
 
 
 def _backward(
     layers: list[np.ndarray], gradients: list[np.ndarray], x: np.ndarray, goals: np.ndarray
 ) -> None:
-    targets, floors, weights = goals.T[..., None]
+    targets, floors, weights = np.split(goals, 3, axis=-1)
     first, second, parts = _forward(layers, x)
     quantiles = parts @ _ADD_UP
     slopes = ((quantiles > targets) - _LEVELS) * weights
-    slopes *= (quantiles > floors) | (targets > floors)  # below the floor is as good as on it
-    parts[:, MEDIAN] = 1
+    slopes *= np.maximum(quantiles, targets) > floors  # below the floor is as good as on it
+    parts[..., MEDIAN] = 1
     at_output = (slopes @ _ADD_UP.T) * parts
-    at_second = (at_output @ layers[2].T) * (second > 0)
-    at_first = (at_second @ layers[1].T) * (first > 0)
-    ones = np.ones((len(x), 1), np.float32)
+    at_second = at_output @ layers[2].mT
+    at_second *= second > 0
+    at_first = at_second @ layers[1].mT
+    at_first *= first > 0
+    ones = np.ones_like(weights)
     inputs = (x, first, second, x, ones, ones, ones)
     errors = (at_first, at_second, at_output, at_output, at_first, at_second, at_output)
     for gradient, into, out_of in zip(gradients, inputs, errors, strict=True):
-        np.matmul(into.T, out_of, out=gradient)
+        np.matmul(into.mT, out_of, out=gradient)

@@ -41,11 +41,13 @@ class SplitConformal(IntervalMethod):
             self.factors.append(factors)
 
     def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
-        stretch = np.ones((len(forecasts), MEDIAN))
-        for groups, factors in zip(self._groupings(forecasts), self.factors, strict=True):
-            names, places = np.unique(groups, return_inverse=True)
-            found = [factors.get(name, np.ones(MEDIAN)) for name in names]
-            stretch *= np.reshape(found, (-1, MEDIAN))[places]
+        groupings = [*self._groupings(forecasts)]
+        _, firsts, cells = np.unique(groupings[-1], return_index=True, return_inverse=True)
+        stretch = np.ones((len(firsts), MEDIAN))
+        for groups, factors in zip(groupings, self.factors, strict=True):
+            for cell, group in enumerate(groups[firsts]):
+                stretch[cell] *= factors.get(group, 1)
+        stretch = stretch[cells]
         stretch[forecasts.is_sparse] = 1
         stretch = np.column_stack([stretch, stretch[:, 0], stretch[:, ::-1]])
         medians = forecasts.medians[:, None]

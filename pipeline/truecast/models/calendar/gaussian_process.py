@@ -6,8 +6,8 @@ The variance of each term is learned across the series, by marginal likelihood.
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import cho_solve, lapack, solve_triangular
-from scipy.signal import lfilter
 from scipy.special import stdtrit
 
 from truecast.core.calendar import Calendar
@@ -153,8 +153,9 @@ class _Series:
     def _volatility(self, shocks: np.ndarray) -> np.ndarray:
         """The size of the shocks up to each period: between that of late and that of long."""
         given, sizes = self.noise < MISSING, []
+        terms = pd.DataFrame(np.column_stack([np.abs(shocks) * given, given]))
         for span in (3 * max(self.season, 7), 365):
-            total, count = lfilter([1], [1, 1 / span - 1], [np.abs(shocks) * given, given])
+            total, count = terms.ewm(alpha=1 / span).sum().to_numpy().T
             sizes.append((1.25 * total + 3) / (count + 3))
         return np.sqrt(sizes[0] * sizes[1])
 
