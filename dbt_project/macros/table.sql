@@ -8,11 +8,13 @@
 
     {% call statement('main', auto_begin=false) %}
         create or replace table {{ this }} as {{ compiled_code }};
+        begin; {#- or each comment would wait for the disk #}
         comment on table {{ this }} is {{ duckdb_escape_comment(model.description | trim) }};
         {% for name, column in model.columns.items() %}
             comment on column {{ this }}."{{ name }}"
             is {{ duckdb_escape_comment(column.description | trim) }};
         {% endfor %}
+        commit;
     {% endcall %}
 
     {{ return({'relations': [this.incorporate(type='table')]}) }}

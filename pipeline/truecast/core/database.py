@@ -1,6 +1,7 @@
 """How DuckDB is opened, and how much of the machine or the container it may use."""
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ def connect(database: Path | str = "", read_only: bool = False) -> duckdb.DuckDB
     return connection
 
 
+@cache
 def megabytes_allowed() -> int:
     """Half of DuckDB's own default, which heeds a container but not that Python shares it."""
     query = "select parse_formatted_bytes(current_setting('memory_limit')) // 2_000_000"
