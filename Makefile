@@ -7,15 +7,14 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-byteco
 demo: .venv/installed
 	$(BIN)/truecast demo
 
-# The demo compiles the kernels once, before the test processes would each do so. There is one
-# more of those than CI has cores, as the browser tests mostly wait.
+# There is one more test process than CI has cores, as the browser tests mostly wait.
 test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	folder=$$(mktemp -d) && $(BIN)/truecast demo --warehouse $$folder/demo >/dev/null && rm -r $$folder
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/python tests/compile_kernels.py
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 test-all: test .venv-all/installed
 	.venv-all/bin/pytest tests/specialist

@@ -1,8 +1,20 @@
+import pytest
+
+SHARE_FIXTURES = ("marts", "report")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slowest files first, so that no process is left running one alone at the end."""
+    """The slowest files first, so that no process is left running one alone at the end.
+
+    One process takes a whole file, or a whole folder whose files share costly fixtures.
+    """
     order = ["test_ui.py", "pipeline", "report", "marts", "engine"]
 
     def place(item):
         return next((k for k, name in enumerate(order) if name in item.path.parts[-2:]), len(order))
 
     items.sort(key=place)
+    for item in items:
+        folder, file = item.path.parts[-2:]
+        item.add_marker(pytest.mark.xdist_group(folder if folder in SHARE_FIXTURES else file))

@@ -21,8 +21,16 @@ fi
 "$uv" pip install --quiet --python env/bin/python --constraint "$checkout/constraints.txt" "$package"
 truecast=env/bin/truecast
 
-$truecast demo
-$truecast run demo-warehouse/tourism.csv --preset fast --models theta --horizon 3
+# Every module but the optional models' imports, and the demo's data is there.
+env/bin/python - <<'PYTHON'
+import importlib, pathlib, pkgutil, truecast.demo
+
+for module in pkgutil.walk_packages(truecast.__path__, "truecast."):
+    if not module.name.startswith("truecast.models.specialist."):
+        importlib.import_module(module.name)
+truecast.demo.write_sample(pathlib.Path())
+PYTHON
+$truecast run tourism.csv --preset fast --models naive --horizon 3 --origins 1
 $truecast report --out page.html
 grep -q "<svg" page.html
 

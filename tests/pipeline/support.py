@@ -27,7 +27,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 FAST = ("--preset", "fast", "--horizon", "3", "--origins", "3")
 # Children fork from a server that has imported the stack once.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["truecast.orchestration.execute", "great_expectations", __name__])
+PRELOADED = ["truecast.orchestration.execute", "truecast.quality.suites", "dbt.cli.main", __name__]
+PROCESSES.set_forkserver_preload(PRELOADED)
 
 
 class Outcome(NamedTuple):

@@ -9,7 +9,14 @@ from types import SimpleNamespace
 
 import dagster as dg
 import pytest
-from tests.pipeline.support import assert_same_results, instance_of, results, run, statuses
+from tests.pipeline.support import (
+    PRELOADED,
+    assert_same_results,
+    instance_of,
+    results,
+    run,
+    statuses,
+)
 
 from truecast.core.errors import InputError
 from truecast.orchestration.definitions import definitions
@@ -23,7 +30,8 @@ FAST = {"preset": "fast", "horizon": 3, "origins": 3}
 
 
 def job_of_processes():
-    executor = dg.multiprocess_executor.configured({"start_method": {"forkserver": {}}})
+    server = {"forkserver": {"preload_modules": [*PRELOADED, __name__]}}
+    executor = dg.multiprocess_executor.configured({"start_method": server})
     job = dg.define_asset_job("processes", executor_def=executor)
     whole = dg.Definitions(definitions.assets, jobs=[job], resources=definitions.resources)
     return whole.resolve_job_def("processes")

@@ -18,6 +18,8 @@ from truecast.runner.lock import is_locked
 from truecast.warehouse.folder import Warehouse
 
 PATIENCE = 300  # seconds
+AUTOMATIC = "--watch", "--schedule", "0 6 1 1 *"
+SWITCHES = [f"/locations/truecast/{s}" for s in ("sensors/on_new_data", "schedules/on_schedule")]
 
 
 def wait_until(condition):
@@ -83,7 +85,36 @@ def materialize(page, warehouse, asset, settings=None):
     return last_run(warehouse)
 
 
-def test_runs_from_the_ui_have_the_settings_that_a_user_expects(warehouse, second_file):
+def check_the_settings_of_runs(page, warehouse, first, second):
+    with launching(page, warehouse):
+        page.goto("/locations/truecast/jobs/forecast")
+        expect(page.get_by_text("ingest", exact=True).first).to_be_visible()  # in the graph
+        page.get_by_text("Materialize all").click()
+    repeated = last_run(warehouse)
+    assert (repeated.status, repeated.fingerprint) == ("succeeded", second.fingerprint)
+
+    partial = materialize(page, warehouse, "leaderboard")
+    with instance_of(warehouse) as instance:
+        assert instance.get_run_by_id(partial.run_id).is_success
+    refused = materialize(page, warehouse, "leaderboard", {"horizon": 5})
+    assert refused.status == "stopped"
+    assert "horizon 2, not 5" in refused.message
+
+    with launching(page, warehouse):
+        page.goto(f"/runs/{first.run_id}")  # one from the command line
+        page.get_by_role("button", name="Re-execute all").click()
+    assert json.loads(last_run(warehouse).settings)["horizon"] == 4
+
+
+def check_that_no_delivery_is_missed(page, warehouse, file):
+    deliver(file, 62)
+    assert materialize(page, warehouse, "report").observations != 12 * 62
+    wait_until(lambda: Warehouse(warehouse).record.last_success.observations == 12 * 62)
+    wait_until(lambda: not is_locked(Warehouse(warehouse), lambda _: False))
+
+
+def test_runs_have_the_settings_that_a_user_expects_and_watching_restarts(warehouse, second_file):
+    """One test, as each start of the UI takes a minute."""
     (warehouse.parent / "elsewhere").mkdir()
     (warehouse.parent / ".env").write_text(f"DAGSTER_HOME={warehouse.parent / 'elsewhere'}\n")
     assert run(second_file, warehouse, "--horizon", 4).status == 0
@@ -92,49 +123,19 @@ def test_runs_from_the_ui_have_the_settings_that_a_user_expects(warehouse, secon
     second = last_run(warehouse)
     assert run("mistyped.csv", warehouse).status == 2
 
-    with served(warehouse) as page:
-        with launching(page, warehouse):
-            page.goto("/locations/truecast/jobs/forecast")
-            expect(page.get_by_text("ingest", exact=True).first).to_be_visible()  # in the graph
-            page.get_by_text("Materialize all").click()
-        repeated = last_run(warehouse)
-        assert (repeated.status, repeated.fingerprint) == ("succeeded", second.fingerprint)
-
-        partial = materialize(page, warehouse, "leaderboard")
-        with instance_of(warehouse) as instance:
-            assert instance.get_run_by_id(partial.run_id).is_success
-        refused = materialize(page, warehouse, "leaderboard", {"horizon": 5})
-        assert refused.status == "stopped"
-        assert "horizon 2, not 5" in refused.message
-
-        with launching(page, warehouse):
-            page.goto(f"/runs/{first.run_id}")  # one from the command line
-            page.get_by_role("button", name="Re-execute all").click()
-        assert json.loads(last_run(warehouse).settings)["horizon"] == 4
-    assert not list((warehouse.parent / "elsewhere").iterdir())
-
-
-def test_watching_starts_again_and_misses_no_delivery(warehouse, tmp_path):
-    file = deliver(tmp_path / "sales.csv", 61)
-    assert run(file, warehouse).status == 0
-    flags = "--watch", "--schedule", "0 6 1 1 *"
-    switches = [
-        f"/locations/truecast/{s}" for s in ("sensors/on_new_data", "schedules/on_schedule")
-    ]
-    with served(warehouse, *flags) as page, instance_of(warehouse) as instance:
-        for path in switches:
+    with served(warehouse, *AUTOMATIC) as page, instance_of(warehouse) as instance:
+        for path in SWITCHES:
             page.goto(path)
             page.locator("label:has(input[type=checkbox]:checked)").first.click()
         wait_until(lambda: sum(not s.is_running for s in instance.all_instigator_state()) == 2)
+        check_the_settings_of_runs(page, warehouse, first, second)
+    assert not list((warehouse.parent / "elsewhere").iterdir())
 
-    with served(warehouse, *flags) as page:
-        for path in switches:
+    with served(warehouse, *AUTOMATIC) as page:
+        for path in SWITCHES:
             page.goto(path)
             expect(page.locator("input[type=checkbox]").first).to_be_checked()
-        deliver(file, 62)
-        assert materialize(page, warehouse, "report").observations != 12 * 62
-        wait_until(lambda: Warehouse(warehouse).record.last_success.observations == 12 * 62)
-        wait_until(lambda: not is_locked(Warehouse(warehouse), lambda _: False))
+        check_that_no_delivery_is_missed(page, warehouse, second_file)
 
 
 def test_a_busy_port_or_a_bad_schedule_is_named(tmp_path):

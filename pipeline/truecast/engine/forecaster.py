@@ -24,7 +24,7 @@ from truecast.engine.cache import NO_CACHE, Cache
 from truecast.engine.description import describe, describe_origin
 from truecast.engine.details import details
 from truecast.engine.frames import FrameSettings, TrainingFrame
-from truecast.engine.late import later_forecasts, periods_late
+from truecast.engine.late import have_stopped, later_forecasts
 from truecast.engine.parallel import blocks_of, in_parallel, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
 from truecast.engine.plotting import picture_of, row_of
@@ -155,12 +155,13 @@ class Forecaster:
         plan, ensemble = self.plan, self.ensembles[self.plan.end]
         history = prepare_history(block, np.arange(len(block)), None, plan.settings)
         published, *_ = ensemble.predict(history)
-        late = periods_late(block, end, plan.settings)
+        has_stopped = have_stopped(block, end, plan.settings)
+        late = np.where(has_stopped, 0, end - block.ends).clip(0)
         later = later_forecasts(block, late, published, ensemble, plan.settings)
         name = unreconciled(end) if plan.settings.has_totals else "forecasts"
         yield name, forecast_table(published, history, later, end, plan)
         yield "fallbacks", fallback_table(published.members, history)
-        yield from describe(history, block, published, plan, block.ends + late < end)
+        yield from describe(history, block, published, plan, has_stopped)
         yield from details(history, published, ensemble, self.others[plan.end], plan.settings)
 
     def backtest_block(self, block: Panel, cache: Cache = NO_CACHE) -> Tables:

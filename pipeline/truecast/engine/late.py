@@ -22,24 +22,23 @@ from truecast.tables import MEDIAN
 GROWTH = 0.25  # errors grow at least as the step to this power
 
 
-def periods_late(panel: Panel, end: int, settings: ForecastSettings) -> np.ndarray:
-    """How far each series' last value lies before `end`. It is 0 for one that has stopped.
-
-    That is one that has been blank for over a horizon, or over a year if it still has a plan.
-    """
-    calendar, behind = panel.calendar, (end - panel.ends).clip(0)
-    horizon = horizon_of(calendar, settings)
+def have_stopped(panel: Panel, end: int, settings: ForecastSettings) -> np.ndarray:
+    """Whether each series has been blank for over a horizon, or over a year if it has a plan."""
+    calendar, horizon = panel.calendar, horizon_of(panel.calendar, settings)
     plans = [x for name, x in panel.known.items() if not is_event(name) and name != "holiday"]
     is_planned = np.all([panel.starts + x.lengths > end + horizon for x in plans] or False, axis=0)
     usual = max(horizon, calendar.default_horizon)
     longest = np.where(is_planned, max(usual, calendar.periods_a_year), usual)
-    return behind * (behind <= np.minimum(longest, window_of(calendar, settings) // 2))
+    return end - panel.ends > np.minimum(longest, window_of(calendar, settings) // 2)
 
 
 def later_forecasts(
     block: Panel, late: np.ndarray, first: Forecast, ensemble: Ensemble, settings: ForecastSettings
 ) -> Iterator[tuple[np.ndarray, int, History, Forecast]]:
-    """For each horizon after the `first`: the rows that need it, and the steps before it."""
+    """For each horizon after the `first`: the rows that need it, and the steps before it.
+
+    `late` is how many periods each series has to make up.
+    """
     horizon, spreads = first.mean.shape[1], _usual_spreads(first.quantiles)
     for skipped in range(horizon, late.max() + horizon, horizon):
         part = block.take(rows := np.flatnonzero(late + horizon > skipped))

@@ -56,8 +56,8 @@ class Trainer:
         dated = learn_calendar_models(self.panel, cutoff, self.settings, self.spec)
         hindcast = partial(with_hindcasts, dated, self.panel, cutoff, self.settings)
         hindcasts = hindcast(training, MOST_HINDCASTS)
-        past = hindcast(self._training_set(cutoff, True), MOST_HINDCASTS) if is_slow else hindcasts
-        ensemble = Ensemble.fit(self.spec, members, dated, training, hindcasts, past, live)
+        slow = hindcast(self._training_set(cutoff, True), MOST_HINDCASTS) if is_slow else None
+        ensemble = Ensemble.fit(self.spec, members, dated, training, hindcasts, slow, live)
         if not self.settings.has_totals:
             return ensemble
         whole = self._whole_forecasts(cutoff, is_slow)

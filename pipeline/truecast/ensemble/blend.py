@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from truecast.ensemble.stacking import StackingRows
+from truecast.intervals.base import independent_errors
 from truecast.tables import LEVELS
 
 MOST_ROWS = 6000
@@ -68,9 +69,7 @@ def _fit(
     # A large series counts for more, as it does in any sum.
     scales = past.mase_scales[rows, None, None]
     errors *= (scales / np.median(scales)).clip(0.01, 100)
-    # The forecasts of one horizon count as one error, and series partly err together.
-    blocks = len(np.unique(past.origins[rows] // past.steps.max()))
-    evidence = blocks * len(np.unique(past.series[rows])) ** 0.5
+    evidence = independent_errors(past.series[rows], past.origins[rows], past.steps.max())
 
     def objective(logs: np.ndarray) -> tuple[float, np.ndarray]:
         weights = np.exp(logs) * is_there

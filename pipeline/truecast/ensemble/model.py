@@ -34,7 +34,7 @@ class Ensemble:
     calendar_models: dict[str, CalendarModel]
     combiner: Combiner
     blend: Blend  # of the candidates below
-    slow_blend: Blend  # of that and the slow members
+    slow_blend: Blend | None  # of that and the slow members
     choices: dict[str, Choice]
     volatility: VolatilityScaling | None
     means: MeanCalibration
@@ -49,31 +49,23 @@ class Ensemble:
         calendar_models: dict[str, CalendarModel],
         training: StackingRows,
         hindcasts: StackingRows,
-        past: StackingRows,
+        slow: StackingRows | None,
         live: Uncalibrated | None,
     ) -> "Ensemble":
         """From the members' forecasts at earlier origins, and the `live` ones as published.
 
         The combiner learns from `training`. The `hindcasts` also have the calendar models'
-        forecasts, and the `past` those of any slow members too.
+        forecasts, and the `slow` rows, from fewer origins, those of the slow members too.
         """
         combiner = Combiner.learn(training) if len(spec.fast) > 1 else Combiner()
         priors = [1.0, combiner.odds] if combiner.networks else [1.0]
         priors += [CALENDAR_VOTES * sum(priors) * m.prior_weight for m in calendar_models.values()]
         candidates = _candidates(hindcasts, combiner, held_out=True)
         blend = Blend.learn(hindcasts, candidates, priors)
-        blended = replace(hindcasts, quantiles=blend(hindcasts, candidates))
-        if past is hindcasts:
-            past = blended
-        else:
-            past = replace(past, quantiles=blend(past, _candidates(past, combiner, held_out=True)))
-        votes = min(len(spec.core), MOST_FAST_VOTES) or 1e-6
-        slow_blend = Blend.learn(past, _with_slow(past), [votes, *[1] * len(spec.slow)])
-        past = replace(past, quantiles=slow_blend(past, _with_slow(past)))
-        if spec.slow and spec.auxiliary and len(np.unique(past.series)) <= FEW_SERIES:
-            # Their few origins cannot calibrate alone, so those without the slow members join in.
-            without = np.full((len(blended), *past.slow.shape[1:]), np.nan)
-            past = StackingRows.join([past, replace(blended, slow=without)])
+        past, slow_blend = replace(hindcasts, quantiles=blend(hindcasts, candidates)), None
+        if slow is not None:
+            slow = replace(slow, quantiles=blend(slow, _candidates(slow, combiner, held_out=True)))
+            slow_blend, past = _blend_slow(spec, slow, past)
         choices = choose(past, spec.fast) if spec.published == ENSEMBLE and spec.fast else {}
         past = apply_choices(past, choices, spec.fast)
         volatility = VolatilityScaling.of(past) if combiner.networks else None
@@ -133,7 +125,8 @@ class Ensemble:
 
     def _combine(self, rows: StackingRows, held_out: bool = False) -> StackingRows:
         rows = replace(rows, quantiles=self.blend(rows, _candidates(rows, self.combiner, held_out)))
-        rows = replace(rows, quantiles=self.slow_blend(rows, _with_slow(rows)))
+        if self.slow_blend:
+            rows = replace(rows, quantiles=self.slow_blend(rows, _with_slow(rows)))
         rows = apply_choices(rows, self.choices, self.spec.fast)
         return self.volatility.scale(rows) if self.volatility else rows
 
@@ -145,6 +138,19 @@ def _candidates(rows: StackingRows, combiner: Combiner, held_out: bool = False) 
         net = [np.maximum(rows.quantiles, rows.floors[:, None]), combiner.predict(rows, held_out)]
     combined = (rows.with_effects(q)[:, None] for q in net)
     return np.concatenate([*combined, rows.calendar], axis=1)
+
+
+def _blend_slow(
+    spec: EnsembleSpec, slow: StackingRows, others: StackingRows
+) -> tuple[Blend, StackingRows]:
+    """With the rows to calibrate on. For a few series the slow rows are too few, so others join."""
+    votes = min(len(spec.core), MOST_FAST_VOTES) or 1e-6
+    blend = Blend.learn(slow, _with_slow(slow), [votes, *[1] * len(spec.slow)])
+    slow = replace(slow, quantiles=blend(slow, _with_slow(slow)))
+    if not spec.auxiliary or len(np.unique(slow.series)) > FEW_SERIES:
+        return blend, slow
+    without = np.full((len(others), *slow.slow.shape[1:]), np.nan)
+    return blend, StackingRows.join([slow, replace(others, slow=without)])
 
 
 def _with_slow(rows: StackingRows) -> np.ndarray:

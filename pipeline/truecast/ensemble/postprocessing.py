@@ -16,7 +16,7 @@ def postprocess(forecast: Forecast, history: History, model: str, method: str = 
     np.minimum.accumulate(below, axis=-1, out=below)
     np.maximum.accumulate(above, axis=-1, out=above)
     quantiles[history.is_count] = np.rint(quantiles[history.is_count])
-    both = np.concatenate([quantiles, mean[..., None]], axis=-1)
+    both = np.dstack([quantiles, mean])
     history.bounds.hold(both, history.panel.y)
     both[history.effect.is_closed] = 0  # whatever the floor
     quantiles, mean = both[..., :-1], both[..., -1]

@@ -12,6 +12,7 @@ from truecast.core.panel import Panel, Ragged
 from truecast.hierarchy.sums import Sums, sd_of
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.bounds import Bounds
+from truecast.prepare.profile import are_whole
 from truecast.tables import QUANTILES
 
 # Of the mean's move. The rest is put down to the tails, which the quantiles leave out.
@@ -44,8 +45,7 @@ class Block:
 
     @cached_property
     def forecast(self) -> Forecast:
-        numbers = self.numbers[self.places]
-        return QuantileForecast(values=numbers[..., :-1], means=numbers[..., -1])
+        return QuantileForecast.of(self.numbers[self.places])
 
     @cached_property
     def history(self) -> Ragged:
@@ -55,9 +55,8 @@ class Block:
 
     @cached_property
     def is_count(self) -> np.ndarray:
-        y, quantiles = self.history, self.forecast.quantiles
-        has_fractions = y.with_values(y.values > np.floor(y.values)).reduce(np.logical_or)
-        return ~has_fractions & (quantiles == np.floor(quantiles)).all(axis=(1, 2))
+        quantiles = self.forecast.quantiles
+        return are_whole(self.history) & (quantiles == np.floor(quantiles)).all(axis=(1, 2))
 
     @cached_property
     def sums(self) -> Sums:
@@ -73,14 +72,13 @@ class Block:
         steps = (np.arange(self.places.shape[1]) - ahead[:, None]).clip(0)
         known = self.panel.after(self.rows, self.cutoff, steps.shape[1])[..., None]
         numbers = self.numbers[np.take_along_axis(self.places, steps, axis=1)]
-        numbers = np.where(np.isnan(known), numbers, known)
-        return QuantileForecast(values=numbers[..., :-1], means=numbers[..., -1])
+        return QuantileForecast.of(np.where(np.isnan(known), numbers, known))
 
     def with_means(self, means: np.ndarray, bounds: Bounds) -> Self:
         """Its counts stay whole, its closed periods zero, and all within their bounds."""
         before, numbers = self.forecast, self.numbers.copy()
         means = np.where((self.origins == self.cutoff)[:, None], means, before.mean)
-        both = np.concatenate([moved(before, means, self.is_count), means[..., None]], axis=-1)
+        both = np.dstack([moved(before, means, self.is_count), means])
         bounds.hold(both, self.history)
         is_moved = means != before.mean
         numbers[self.places[is_moved]] = both[is_moved]

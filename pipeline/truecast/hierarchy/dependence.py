@@ -5,14 +5,14 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from truecast.hierarchy.sums import ERRATIC, Sums
+from truecast.hierarchy.sums import KINDS, Sums
+from truecast.intervals.base import independent_errors
 from truecast.intervals.windows import Windows
 from truecast.models.forecast import QuantileForecast
 from truecast.tables import LEVELS
 
 USUAL_CORRELATION, PRIOR_PAIRS = 0.5, 20
 PRIOR_ERRORS = 10  # so many independent errors get half of the correction that they call for
-KINDS = (ERRATIC, 2 * ERRATIC)  # of sums: steady, erratic and rare, by spread over size
 FURTHEST = 3  # standard deviations
 
 
@@ -29,7 +29,7 @@ class Dependence:
         """The quantiles of `sums`, which add up these steps."""
         if first == last:
             return sums.quantiles
-        correlation, shifts = (x[_kinds(sums)] for x in self._learned(first, last))
+        correlation, shifts = (x[sums.kinds] for x in self._learned(first, last))
         shifts = calibrated * shifts * sums.spread(correlation)[:, None]
         return sums.around_mean(sums.offsets(correlation) + shifts)
 
@@ -50,7 +50,7 @@ class Dependence:
         is_over = (windows.origins + last <= self.cutoff) & (sums.sd > 0)
         correlations, shifts = np.empty(len(KINDS) + 1), np.zeros((len(KINDS) + 1, len(LEVELS)))
         for kind in range(len(shifts)):
-            rows = np.flatnonzero(is_over & (_kinds(sums) == kind))
+            rows = np.flatnonzero(is_over & (sums.kinds == kind))
             errors, is_open = self.errors[rows, steps], self.past.sd[rows, steps] > 0
             cells = np.arange(len(rows)).repeat(errors.shape[1])
             correlations[kind] = found = _correlation(errors.ravel(), 1.0 * is_open.ravel(), cells)
@@ -58,16 +58,11 @@ class Dependence:
                 own, correlation = sums.take(rows), np.array(found)
                 misses = (own.actual - own.mean)[:, None] - own.offsets(correlation)
                 scores = misses / own.spread(correlation)[:, None]
-                # Windows overlap in time, and series partly err together.
-                blocks = len(np.unique(windows.origins[rows] // last))
-                count = min(blocks * len(np.unique(windows.series[rows])) ** 0.5, len(rows))
+                count = independent_errors(windows.series[rows], windows.origins[rows], last)
+                count = min(count, len(rows))
                 wanted = np.quantile(scores, LEVELS, axis=0).diagonal()
                 shifts[kind] = wanted * count / (count + PRIOR_ERRORS)
         return correlations, shifts
-
-
-def _kinds(sums: Sums) -> np.ndarray:
-    return (sums.sd[:, None] > sums.size[:, None] * KINDS).sum(axis=1)
 
 
 def _correlation(errors: np.ndarray, weights: np.ndarray, cells: np.ndarray) -> float:

@@ -10,7 +10,7 @@ from truecast.core.panel import Panel
 from truecast.engine.cache import Cache
 from truecast.engine.fingerprint import fingerprint
 from truecast.engine.forecaster import Forecaster
-from truecast.engine.late import periods_late
+from truecast.engine.late import have_stopped
 from truecast.engine.parallel import blocks_of, in_parallel
 from truecast.engine.plan import BacktestPlan
 from truecast.hierarchy.groups import Groups
@@ -36,7 +36,7 @@ class GroupForecasts:
 
     @classmethod
     def fit(cls, panel: Panel, groups: Groups, plan: BacktestPlan, cache: Path) -> Self:
-        is_active = panel.ends + periods_late(panel, plan.end, plan.settings) >= plan.end
+        is_active = ~have_stopped(panel, plan.end, plan.settings)
         series = LikeForLike.of(panel, groups, is_active, plan.horizon)
         models = [name for name in plan.settings.models if name not in PAIRED]
         settings = plan.settings.model_copy(update=_UNSET | {"models": models})
@@ -60,13 +60,13 @@ class GroupForecasts:
             if len(rows := observed[(observed >= block.start) & (observed < block.stop)]):
                 history = prepare_history(panel, rows, cutoff, self.forecaster.plan.settings)
                 own, *_ = self.forecaster.ensembles[cutoff].predict(history)
-                both = np.concatenate([own.quantiles, own.mean[..., None]], axis=-1)
-                numbers[rows] = both * self.series.shares_at(rows, cutoff)[:, None, None]
+                shares = self.series.shares_at(rows, cutoff)[:, None, None]
+                numbers[rows] = shares * np.dstack([own.quantiles, own.mean])
 
         if len(observed := panel.observed_at(cutoff)):
             with in_parallel(self.forecaster.plan.settings, panel) as each:
                 list(each(predict, blocks_of(panel, horizon)))
-        return QuantileForecast(values=numbers[..., :-1], means=numbers[..., -1])
+        return QuantileForecast.of(numbers)
 
     def lacks_an_effect(self, cutoff: int, horizon: int) -> np.ndarray:
         """By group and step, whether the user gave the effect of an event on any of its series."""

@@ -1,18 +1,15 @@
 """The stretches of time that `total_over` asks for, and the actuals so far of a running one."""
 
-import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from truecast.core.calendar import LONGEST_IN_DAYS, Calendar
+from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
-from truecast.core.settings.forecasting import horizon_of
-from truecast.core.wording import quoted
+from truecast.core.settings.forecasting import horizon_of, parse_span
 from truecast.prepare.closures import find_closures
 from truecast.prepare.dates import Dates
 from truecast.prepare.history import prepare_history
@@ -49,31 +46,22 @@ def distinct(spans: list[Span]) -> list[Span]:
 def check_spans(cutoff: int, calendar: Calendar, settings: ForecastSettings) -> None:
     horizon = horizon_of(calendar, settings)
     for text in settings.total_over:
-        if (span := next(_spans(text, cutoff, calendar, horizon))).last > horizon:
+        if (span := _spans(text, cutoff, calendar, horizon)[0]).last > horizon:
             enough = calendar.most_periods_in(span.period) if span.period else span.last
             raise InputError(
                 f"--total-over {text} is past the horizon of {horizon}. Add --horizon {enough}."
             )
 
 
-def _spans(text: str, cutoff: int, calendar: Calendar, horizon: int) -> Iterator[Span]:
-    if (period := text.strip().lower()) in LONGEST_IN_DAYS:
-        if not (longest := calendar.most_periods_in(period)):
-            raise InputError(
-                f"--total-over {text} does not suit data whose frequency is {calendar}."
-            )
-        dates = Dates(calendar, cutoff - longest, 2 * longest + horizon + 2, {})
-        firsts = np.flatnonzero(np.diff(dates.number_of(period))) + 1 - longest
-        yield from (Span(a, b - 1, period) for a, b in pairwise(firsts.tolist()) if b > 1)
-        return
-    found = re.fullmatch(r"(?:(\d+) ?[-–] ?)?(\d+)", text.strip())
-    first, last = (int(found[1] or 1), int(found[2])) if found else (0, 0)
-    if not 1 <= first <= last:
-        raise InputError(
-            "--total-over takes a number of periods such as 3, steps such as 4-6, or one of "
-            f"{', '.join(LONGEST_IN_DAYS)}, not {quoted(text)}."
-        )
-    yield Span(first, last)
+def _spans(text: str, cutoff: int, calendar: Calendar, horizon: int) -> list[Span]:
+    period, steps = parse_span(text)
+    if not period:
+        return [Span(steps[0], steps[-1])]
+    if not (longest := calendar.most_periods_in(period)):
+        raise InputError(f"--total-over {text} does not suit data whose frequency is {calendar}.")
+    dates = Dates(calendar, cutoff - longest, 2 * longest + horizon + 2, {})
+    firsts = np.flatnonzero(np.diff(dates.number_of(period))) + 1 - longest
+    return [Span(a, b - 1, period) for a, b in pairwise(firsts.tolist()) if b > 1]
 
 
 def so_far(panel: Panel, rows: np.ndarray, cutoff: int, span: Span, fill: bool) -> np.ndarray:

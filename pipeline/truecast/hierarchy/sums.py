@@ -9,10 +9,10 @@ from truecast.core.distribution import NORMAL_QUANTILES, spread_of
 from truecast.models.forecast import Forecast, QuantileForecast
 
 MOST_UNKNOWN = 0.05  # of a total's expected size may lack actuals, and it is still scored
-ERRATIC = (
-    0.8  # the standard deviation, over the size, of a count that is zero a quarter of the time
-)
-RARE = 19**0.5  # the same for a value that is zero 19 times in 20
+# The standard deviations, over the size, at which a sum turns from steady to erratic and to rare.
+# The first is that of a count that is zero a quarter of the time.
+KINDS = (0.8, 1.6)
+RARE = 19**0.5  # that ratio for a value that is zero 19 times in 20
 _LOW, _HIGH = slice(3), slice(-3, None)  # the ends of the 80% interval, and beyond
 
 
@@ -64,8 +64,9 @@ class Sums(NamedTuple):
         return self.fractional.sum(axis=1) == 0
 
     @property
-    def is_erratic(self) -> np.ndarray:
-        return self.sd > ERRATIC * self.size
+    def kinds(self) -> np.ndarray:
+        """0 if steady, 1 if erratic and 2 if rare."""
+        return (self.sd[..., None] > self.size[..., None] * KINDS).sum(axis=-1)
 
     def spread(self, correlation: np.ndarray) -> np.ndarray:
         """The sum's standard deviation, if each pair of errors has this correlation."""
@@ -84,7 +85,7 @@ class Sums(NamedTuple):
         That bound does not hold for erratic terms: ten rare sales are together no longer rare.
         """
         found = np.sort(self.mean[..., None] + offsets)
-        bounds = np.where(self.is_erratic[..., None], found, self.quantiles)
+        bounds = np.where(self.kinds[..., None] > 0, found, self.quantiles)
         found[..., _LOW] = np.maximum(found, bounds)[..., _LOW]
         found[..., _HIGH] = np.minimum(found, bounds)[..., _HIGH]
         found = np.sort(np.minimum(np.maximum(found, bounds[..., :1]), bounds[..., -1:]))

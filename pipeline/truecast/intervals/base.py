@@ -66,3 +66,8 @@ class IntervalMethod(ABC):
 
         There are none for forecasts from earlier origins.
         """
+
+
+def independent_errors(series: np.ndarray, origins: np.ndarray, steps: int) -> float:
+    """What forecasts of so many steps count for: they overlap, and series partly err together."""
+    return len(np.unique(origins // steps)) * len(np.unique(series)) ** 0.5

@@ -73,6 +73,11 @@ class QuantileForecast(Forecast):
     values: np.ndarray
     means: np.ndarray | None = None
 
+    @classmethod
+    def of(cls, numbers: np.ndarray) -> "QuantileForecast":
+        """From an array whose last axis holds the quantiles and then the mean."""
+        return cls(values=numbers[..., :-1], means=numbers[..., -1])
+
     @property
     def quantiles(self) -> np.ndarray:
         return self.values

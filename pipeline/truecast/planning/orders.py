@@ -11,13 +11,14 @@ from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.wording import quoted
 from truecast.engine.benchmarks import baseline_at
-from truecast.engine.late import periods_late
+from truecast.engine.late import have_stopped
 from truecast.engine.plan import BacktestPlan
 from truecast.ensemble.spec import BASELINE
 from truecast.hierarchy.blocks import Block
 from truecast.hierarchy.dependence import Dependence
 from truecast.hierarchy.sums import Sums
 from truecast.planning.stock import ROLES, read_stock
+from truecast.prepare.profile import are_whole
 from truecast.tables import QUANTILES
 
 USUAL_SERVICE_LEVEL = 0.95
@@ -36,7 +37,7 @@ class Orders:
     def of(cls, panel: Panel, plan: BacktestPlan) -> Self:
         settings = plan.settings
         stock, notes = read_stock(panel, settings) if settings.stock else (pd.DataFrame(), [])
-        is_active = panel.ends + periods_late(panel, plan.end, settings) >= plan.end
+        is_active = ~have_stopped(panel, plan.end, settings)
 
         def require(is_sound: np.ndarray, values: np.ndarray, flag: str, advice: str) -> None:
             for row in np.flatnonzero(is_active & ~is_sound)[:1]:
@@ -92,12 +93,9 @@ class Orders:
     def stock_table(self) -> Tables:
         """What has only ever sold in whole units is ordered in them."""
         if len(rows := self.stock.index.to_numpy()):
-            y, sizes = self.panel.y, self.stock.pack_size
-            has_fractions = y.with_values(y.values > np.floor(y.values)).reduce(np.logical_or)
             columns = {role: self.stock[role].to_numpy() for role in ROLES}
-            columns["pack_size"] = np.where(
-                sizes > 0, sizes, np.where(has_fractions[rows], np.nan, 1)
-            )
+            units = np.where(are_whole(self.panel.y)[rows], 1, np.nan)
+            columns["pack_size"] = np.where(columns["pack_size"] > 0, columns["pack_size"], units)
             columns["unique_id"] = self.panel.ids[rows]
             yield "stock", to_table("stock", columns, self.plan.calendar)
 

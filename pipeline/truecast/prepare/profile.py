@@ -92,10 +92,14 @@ def _idle_periods(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return idle
 
 
+def are_whole(y: Ragged) -> np.ndarray:
+    return ~y.with_values(y.values > np.floor(y.values)).reduce(np.logical_or)
+
+
 def are_counts(y: Ragged) -> np.ndarray:
-    values = np.nan_to_num(y.values)
-    whole = y.with_values((values >= 0) & (values == np.rint(values))).reduce(np.logical_and)
-    return whole & (y.with_values(values).reduce(np.add) < LARGEST_COUNT * y.lengths)
+    given = y.with_values(np.nan_to_num(y.values))
+    is_small = given.reduce(np.add) < LARGEST_COUNT * y.lengths
+    return are_whole(y) & is_small & (given.reduce(np.minimum) >= 0)
 
 
 def volumes(y: Ragged, season: int) -> np.ndarray:

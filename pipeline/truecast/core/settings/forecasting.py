@@ -7,7 +7,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from truecast.core.calendar import LONGEST_IN_DAYS, Calendar
+from truecast.core.errors import InputError
 from truecast.core.settings.base import Section
+from truecast.core.wording import quoted
 
 IntervalMethod = Literal["conformal", "aci", "analytic", "bootstrap", "cqr", "enbpi"]
 MAX_HORIZON = 10_000
@@ -85,14 +87,28 @@ class ForecastSettings(Section):
         return [*self.total_by, *parts, *filter(None, (self.lead_time, self.service_level))]
 
 
+def parse_span(text: str) -> tuple[str | None, range]:
+    """The calendar period that a word of `total_over` names, or else its steps."""
+    if (period := text.strip().lower()) in LONGEST_IN_DAYS:
+        return period, range(0)
+    found = re.fullmatch(r"(?:(\d+) ?[-–] ?)?(\d+)", text.strip())
+    first, last = (int(found[1] or 1), int(found[2])) if found else (0, 0)
+    if not 1 <= first <= last:
+        raise InputError(
+            "--total-over takes a number of periods such as 3, steps such as 4-6, or one of "
+            f"{', '.join(LONGEST_IN_DAYS)}, not {quoted(text)}."
+        )
+    return None, range(first, last + 1)
+
+
 def horizon_of(calendar: Calendar, settings: ForecastSettings) -> int:
     """By default the frequency's own, or as far as the totals and the lead time reach."""
     if settings.horizon:
         return settings.horizon
     reaches = [calendar.default_horizon]
-    for text in (each.strip().lower() for each in (*settings.total_over, settings.lead_time or "")):
-        if text in LONGEST_IN_DAYS:
-            reaches.append(calendar.most_periods_in(text))
-        elif found := re.fullmatch(r"(?:\d+ ?[-–] ?)?(\d+\.?\d*)", text):
-            reaches.append(math.ceil(float(found[1])))
+    for text in settings.total_over:
+        period, steps = parse_span(text)
+        reaches.append(calendar.most_periods_in(period) if period else steps.stop - 1)
+    if re.fullmatch(r"\s*\d+\.?\d*\s*", lead_time := settings.lead_time or ""):
+        reaches.append(math.ceil(min(float(lead_time), MAX_HORIZON)))
     return min(max(reaches), MAX_HORIZON)
