@@ -17,7 +17,7 @@ from tests.engine.support import (
 from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.ensemble.blend import Blend
-from truecast.ensemble.network import Examples, Network
+from truecast.ensemble.network import Examples, Networks
 from truecast.prepare.redundancy import drop_redundant
 from truecast.tables import LEVELS, MEDIAN
 
@@ -32,7 +32,7 @@ def test_the_network_learns_known_quantiles_in_order():
     signs = random.choice([-3, 3], (20_000, 1)).repeat(16, axis=1).astype(np.float32)
     targets = random.normal(signs[:, 0] / 3, np.where(signs[:, 0] > 0, 0.5, 1))
     goals = np.column_stack([targets, np.full(20_000, -np.inf), np.ones(20_000)]).astype(np.float32)
-    network = Network(16, 0).train(Examples(signs, goals), np.arange(20_000), 600)
+    network = Networks(2, 16).train(Examples(signs, goals), [np.arange(20_000)] * 2, 600)
     low, high = network.predict(np.array([[-3] * 16, [3] * 16], np.float32))
     # Its dropout pulls a median some way back toward the fixed combination's, at zero.
     assert [low[MEDIAN], high[MEDIAN]] == pytest.approx([-1, 1], abs=0.25)
