@@ -36,7 +36,7 @@ def reconcile(
         return units * (members @ moves(pulls) + own * units * pulls.reshape(gaps.shape))
 
     system = LinearOperator((gaps.size, gaps.size), closed, dtype=float)
-    return means + moves(cg(system, (units * gaps).ravel(), rtol=1e-5, maxiter=200)[0])
+    return means + moves(cg(system, (units * gaps).ravel(), rtol=1e-7, maxiter=200)[0])
 
 
 def by_each_method(
