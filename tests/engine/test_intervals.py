@@ -27,6 +27,7 @@ def uncalibrated(errors, origins=0, tiers="tier_1"):
         steps=np.ones(count, int),
         tiers=np.broadcast_to(tiers, count),
         is_sparse=np.zeros(count, bool),
+        recent_levels=np.zeros(count),
         features=np.zeros((count, 1)),
         quantiles=np.tile(norm.ppf(LEVELS), (count, 1)),
         actuals=errors,
@@ -51,6 +52,14 @@ def test_each_tier_is_calibrated_alone_unless_its_pool_is_thin():
     method = fit_method("conformal", uncalibrated(errors, tiers=tiers))
     assert [sd_of(method, "wide"), sd_of(method, "narrow")] == pytest.approx([3, 1], rel=0.05)
     assert 1 < sd_of(method, "thin") < 3
+
+
+def test_peaks_and_troughs_are_calibrated_apart():
+    medians, sds = np.repeat([50, 100, 300], 3000), np.repeat([0.5, 1, 3], 3000)
+    rows = uncalibrated(np.random.default_rng(0).normal(medians, sds))
+    rows = replace(rows, quantiles=rows.quantiles + medians[:, None], recent_levels=0 * sds + 100)
+    highs = fit_method("conformal", rows).quantiles(rows, [])[:, -3]
+    assert highs - medians == pytest.approx(sds * norm.ppf(0.9), rel=0.06)
 
 
 def test_coverage_does_not_jump_with_the_number_of_series():

@@ -45,6 +45,7 @@ class StackingRows(Uncalibrated):
         fast = [forecasts[name] for name in spec.fast] or core
         scaling = LocationScale.around(core, net)
         count = len(history) * history.horizon
+        recent = history.y.tail(max(2 * history.horizon, 4 * history.season))
 
         def each_step(per_series: np.ndarray) -> np.ndarray:
             return np.repeat(per_series, history.horizon)
@@ -59,6 +60,7 @@ class StackingRows(Uncalibrated):
             steps=np.tile(np.arange(1, history.horizon + 1), len(history)),
             tiers=each_step(history.tiers),
             is_sparse=each_step(net.is_sparse | (net.idle_periods > 0)),
+            recent_levels=each_step(np.nanmean(np.abs(recent), axis=1)),
             features=view.by_row(describe(net, scaling, fast)),
             quantiles=view.by_row(_fixed_combination(net, scaling, forecasts, spec)),
             actuals=np.full(count, np.nan),

@@ -22,6 +22,7 @@ class Uncalibrated:
     steps: np.ndarray
     tiers: np.ndarray
     is_sparse: np.ndarray  # zeros are so common that no interval can cover just its share
+    recent_levels: np.ndarray  # the series' mean size before the origin
     features: np.ndarray
     quantiles: np.ndarray
     actuals: np.ndarray  # NaN until known

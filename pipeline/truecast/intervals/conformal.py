@@ -5,7 +5,8 @@ intervals of a group of forecasts stretch by the quantile of its scores that giv
 
 A group's coverage is only an estimate, as errors go together within a series and within a block of
 time. So it is corrected as far as its miss stands out from its cluster-robust standard error, as in
-empirical Bayes. That is done for all forecasts, then by step, by tier, and by both.
+empirical Bayes. That is done for all forecasts, then by step, by tier, by both, and last for peaks,
+troughs and the rest.
 """
 
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from truecast.tables import MEDIAN
 
 FURTHEST = 10  # a score past this says that the series broke, not how wide its errors are
 USUAL_MISS = 0.1  # in standard deviations of one hit or miss, which is 4 points at 80%
+PEAK = 1.5  # times the recent level, as in a promotion. A trough is as many times below it
 # Steps are grouped singly at first, and then in bands that grow by a half.
 _BAND_STARTS = np.unique(np.geomspace(1, 10_000, 24).round())
 
@@ -42,7 +44,8 @@ class SplitConformal(IntervalMethod):
 
     def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
         groupings = [*self._groupings(forecasts)]
-        _, firsts, cells = np.unique(groupings[-1], return_index=True, return_inverse=True)
+        finest = 3 * groupings[-2] + groupings[-1]
+        _, firsts, cells = np.unique(finest, return_index=True, return_inverse=True)
         stretch = np.ones((len(firsts), MEDIAN))
         for groups, factors in zip(groupings, self.factors, strict=True):
             for cell, group in enumerate(groups[firsts]):
@@ -60,7 +63,9 @@ class SplitConformal(IntervalMethod):
     def _groupings(self, rows: Uncalibrated) -> Iterator[np.ndarray]:
         bands = np.searchsorted(_BAND_STARTS, np.minimum(rows.steps, self.last_step), side="right")
         tiers = self.tiers.get_indexer(rows.tiers)
-        yield from (0 * bands, bands, tiers, 100 * tiers + bands)
+        sizes, levels = np.abs(rows.medians), rows.recent_levels
+        peaks = 1 + (sizes > PEAK * levels) - (PEAK * sizes < levels)
+        yield from (0 * bands, bands, tiers, 100 * tiers + bands, peaks)
 
 
 def stretch_scores(past: Uncalibrated) -> np.ndarray:

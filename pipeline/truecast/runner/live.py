@@ -36,6 +36,7 @@ def live_errors(
         steps=steps,
         tiers=rows.tier.to_numpy(str),
         is_sparse=np.zeros(len(rows), bool),
+        recent_levels=rows.q50.abs().to_numpy(),  # live misses are only grouped by step and tier
         features=np.empty((len(rows), 0)),
         quantiles=rows[list(QUANTILES)].to_numpy(),
         actuals=actuals,
