@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -128,3 +129,18 @@ def test_one_broken_series_leaves_its_few_neighbours_intervals_alone():
 def test_one_point_is_never_certain(settings):
     rows = alone([500.5], **settings)
     assert (rows.q90 - rows.q10 > 100).all()
+
+
+@pytest.mark.parametrize("factor", [10, 3, 0.2, 0])
+def test_one_odd_last_value_leaves_the_level_and_a_second_moves_it(factor):
+    level = 1000 * np.exp(np.random.default_rng(0).normal(0, 0.06, 48).cumsum())
+    dates = pd.date_range("2020-01-01", periods=48, freq="MS")
+
+    def forecast(odd):
+        y = level * np.where(np.arange(48) < 48 - odd, 1, factor)
+        return truecast.forecast(pd.DataFrame({"ds": dates, "y": y}), 6)
+
+    usual, once, twice = map(forecast, range(3))
+    assert once.q50.mean() == pytest.approx(usual.q50.mean(), rel=0.1)
+    assert (once.q90 - once.q10).mean() > (usual.q90 - usual.q10).mean()
+    assert twice.q50.mean() != pytest.approx(usual.q50.mean(), rel=0.3)

@@ -35,7 +35,8 @@ class LocationScale:
         spread = trimmed_mean(np.array([forecast.spread for forecast in core]))
         spread = np.hypot(spread, np.abs(medians - level).mean(axis=0))
         # A last point that was smoothed out as an outlier may yet be a new level.
-        erased = np.abs(history.y.tail(1) - history.cleaned.tail(1))
+        last = history.y.tail(1) if history.last_values is None else history.last_values[:, None]
+        erased = np.abs(last - history.cleaned.tail(1))
         spread = np.hypot(spread, np.minimum(erased, np.abs(level) + spread) / 2)
         prior_weight = np.clip((6 - lengths) / 5, 0, 1) * ((spread > 0) | (lengths < 4))
         spread = np.hypot(spread, prior_weight * PRIOR_SPREAD * np.abs(level) * steps**0.4)

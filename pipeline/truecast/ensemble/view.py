@@ -29,8 +29,9 @@ class View:
         if spec.auxiliary and clock.applies:
             local, columns = clock.view(), clock.steps()
         if spec.auxiliary and (history.panel.known or history.panel.holidays):
-            return cls(history, local, net_of_covariates(local), columns)
+            return cls(history, local, net_of_covariates(local).without_odd_ends(), columns)
         local = replace(local, effect=Effect.none(*history.shape))
+        local = local.without_odd_ends() if spec.auxiliary else local
         return cls(history, local, local, columns)
 
     def shown_to(self, member: str) -> History:

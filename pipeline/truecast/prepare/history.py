@@ -15,7 +15,7 @@ from truecast.prepare import profile
 from truecast.prepare.bounds import Bounds
 from truecast.prepare.closures import find_closures
 from truecast.prepare.events import Effect, is_event, smooth_events
-from truecast.prepare.outliers import clean_outliers
+from truecast.prepare.outliers import clean_outliers, usual_last_values
 from truecast.prepare.shocks import without_shocks
 from truecast.prepare.stationarity import Stationarity
 from truecast.prepare.transform import prefers_log, to_working
@@ -39,6 +39,7 @@ class History:
     ages: np.ndarray  # periods since the first value, even where `y` holds fewer
     bounds: Bounds  # those that the user gave
     longer: "History | None" = None  # the same series over several years, where `y` holds fewer
+    last_values: np.ndarray | None = None  # as they were, where odd ones in `y` are replaced
 
     def __len__(self) -> int:
         return len(self.panel)
@@ -53,7 +54,14 @@ class History:
             tiers=self.tiers[rows],
             ages=self.ages[rows],
             longer=self.longer and self.longer.take(rows),
+            last_values=None if self.last_values is None else self.last_values[rows],
         )
+
+    def without_odd_ends(self) -> "History":
+        """One odd last value is no evidence of a new level, until a second follows it."""
+        y, lasts = self.y.with_values(self.y.values.copy()), self.y.offsets[1:] - 1
+        y.values[lasts] = usual_last_values(self.y, self.season)
+        return replace(self, y=y, last_values=self.y.values[lasts])
 
     @property
     def shape(self) -> tuple[int, ...]:

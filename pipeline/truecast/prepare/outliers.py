@@ -9,12 +9,38 @@ from truecast.prepare.seasonality import repeated, seasonal_pattern
 THRESHOLD = 5.0  # in typical changes from one period to the next
 REACH = 3  # periods on either side that a point is compared with
 SHORTEST = 8
+ODD_CHANGES, ODD_FACTOR = 3, 2  # a last value is odd past both: median changes, and a factor
+RECENT = 24  # changes that the median is taken over
 
 
 def clean_outliers(y: Ragged, season: int) -> Ragged:
     values = y.values.copy()
     _smooth_each(values, y.offsets, season)
     return y.with_values(values)
+
+
+def usual_last_values(y: Ragged, season: int) -> np.ndarray:
+    """Each series' last value or, where that alone is odd, what was to be expected there.
+
+    It is odd if it is far to one side of the value before, of the recent median, and of what
+    last season's change would have given. So two such values in a row are a new level.
+    """
+    last, before = y.tail(1)[:, 0], y.tail(2)[:, 0]
+    is_jump = (last >= 0) & ((last > ODD_FACTOR * before) | (ODD_FACTOR * last < before))
+    rows = np.flatnonzero(is_jump & (y.lengths > SHORTEST))
+    past = y.tail(RECENT + season + 2, rows)[:, :-1]
+    is_steady = ~(past[:, -RECENT:] <= 0).any(axis=1)
+    rows, past = rows[is_steady], past[is_steady]
+    logs = np.log(np.where(past > 0, past, np.nan))
+    changes = np.diff(logs)
+    seasonal = logs[:, -1] + np.nan_to_num(changes[:, -season]) * (season > 1)
+    expected = np.array([logs[:, -1], np.median(logs[:, -5:], axis=1), seasonal])
+    typical = np.nanmedian(np.abs(changes[:, -RECENT:]), axis=1)
+    limits = np.maximum(ODD_CHANGES * typical, np.log(ODD_FACTOR))
+    excess = np.log(np.maximum(last[rows], past[:, -1] / 20)) - expected  # a zero too
+    is_odd = (excess.min(axis=0) > limits) | (excess.max(axis=0) < -limits)
+    last[rows[is_odd]] = np.exp(np.median(expected, axis=0))[is_odd]
+    return last
 
 
 @kernel
