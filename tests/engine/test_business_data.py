@@ -185,3 +185,13 @@ def test_a_price_with_rounding_errors_may_rise():
     y = np.r_[noisy(np.full(500, 100), 0.2), np.full(14, np.nan)]
     rows = truecast.forecast(pd.DataFrame({"ds": dates, "y": y, "price": price}), 14, known="price")
     assert rows["mean"].between(85, 115).all()
+
+
+def test_a_holiday_that_is_unlike_the_others_is_not_taken_for_an_outlier():
+    dates = pd.date_range("2020-01-01", "2023-06-24")
+    is_holiday = dates.isin(pd.DatetimeIndex([*holidays.US(years=range(2020, 2024))]))
+    truth = np.where(dates.strftime("%m-%d") == "07-04", 1400, np.where(is_holiday, 700, 1000))
+    rows = truecast.forecast(
+        pd.DataFrame({"ds": dates, "y": noisy(truth, 0.04)}), 14, holidays="US"
+    )
+    assert rows.set_index("ds").q50["2023-07-04"] == pytest.approx(1400, rel=0.15)

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from truecast.core.panel import Ragged
 from truecast.models.calendar import running
@@ -59,7 +60,8 @@ class Table:
         traits += rows.static(covariates.categories)
         scaled = (np.array(amounts) / rows.scale).astype(np.float32)
         actuals = rows.at(rows.values, rows.goals)
-        return cls(scaled, np.array(traits, np.float32), rows.baseline, rows.scale, actuals)
+        baselines = rows.baseline + rows.own_effect()
+        return cls(scaled, np.array(traits, np.float32), baselines, rows.scale, actuals)
 
     @property
     def targets(self) -> np.ndarray:
@@ -147,14 +149,38 @@ class _Rows:
                 self.dates.weekday[self.places],
             )
             sunday = self.at(self.pattern, self.same_phase - (weekday + 1) * self.day % self.week)
-            effects = totals(np.where(self.is_holiday, self.errors, np.nan))
             yield np.where(is_holiday, sunday - self.season, 0)
-            yield np.where(is_holiday, self.mean(effects, self.now, self.width), 0)
+            yield np.where(is_holiday, self.usual_effect, 0)
+            yield self.own_effect()
+
+    def own_effect(self) -> np.ndarray:
+        """On a holiday, as much as it stood out from the others in each of its earlier years.
+
+        One series has too few of them for a model to learn that, so it is taken as given.
+        """
+        if not (self.dates.holidays and self.week > 1):
+            return np.zeros(len(self.rows))
+        effects = self.years[:, 0] - np.nan_to_num(self.usual_effect)
+        agreed = np.fmin.reduce(effects).clip(0) + np.fmax.reduce(effects).clip(max=0)
+        is_sure = (np.isfinite(effects).sum(axis=0) > 1) & (
+            np.abs(agreed) > STANDS_OUT * self.scale
+        )
+        return np.where(is_sure & self.dates.is_holiday[self.places], agreed, 0)
+
+    @cached_property
+    def usual_effect(self) -> np.ndarray:
+        """That of the series' holidays so far."""
+        effects = totals(np.where(self.is_holiday, self.errors, np.nan))
+        return self.mean(effects, self.now, self.width)
+
+    @cached_property
+    def years(self) -> np.ndarray:
+        everything = totals(self.adjusted)
+        return np.array([[*self._year(back, everything)] for back in range(1, YEARS + 1)])
 
     def earlier_years(self) -> Iterator[np.ndarray]:
         """Last year's, and the median of several."""
-        everything = totals(self.adjusted)
-        years = np.array([[*self._year(back, everything)] for back in range(1, YEARS + 1)])
+        years = self.years
         usual = [*map(medians, np.ascontiguousarray(years.swapaxes(0, 1)))]
         yield from (*years[0], *usual)
         for day in (years[0, 0], usual[0]):  # one that stood far out is more likely to again

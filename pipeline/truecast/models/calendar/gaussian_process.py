@@ -72,7 +72,7 @@ class GaussianProcess(CalendarModel):
             # MacKay's update, with a gamma prior.
             step = (fit + PRIOR_WEIGHT) / (freedom + PRIOR_WEIGHT * variances / priors)
             variances = np.maximum(variances * step.clip(0.1, 10) ** rate, 1e-4 * priors)
-            noises[k] = _robust(each.noise, noises[k], solved, inverse.diagonal())
+            noises[k] = each.robust(noises[k], solved, inverse.diagonal())
         return GaussianProcess(variances, flags, not sample.panel.calendar.is_finer_than_monthly)
 
     def _quantiles(self, history: History, targets: Targets) -> np.ndarray:
@@ -99,6 +99,7 @@ class _Series:
     noise: np.ndarray
     covariance: Covariance
     season: int
+    is_holiday: np.ndarray
 
     @classmethod
     def of(cls, history: History, scale: Arcsinh, row: int, flags: tuple[bool, ...]) -> "_Series":
@@ -114,7 +115,8 @@ class _Series:
         unit = max(unit, 0.05 * np.nanstd(z))
         z = np.nan_to_num((z - centre) / (unit or 1))
         covariance = Covariance.of(dates, known, flags, len(z))
-        return cls(z, centre, unit, np.where(is_missing, MISSING, 1e-3), covariance, history.season)
+        noise, is_holiday = np.where(is_missing, MISSING, 1e-3), dates.is_holiday[: len(z)]
+        return cls(z, centre, unit, noise, covariance, history.season, is_holiday)
 
     @property
     def has_jumped(self) -> np.ndarray:
@@ -136,7 +138,7 @@ class _Series:
         solved = cho_solve((factor, True), self.z, check_finite=False)
         inverse = lapack.dtrtri(factor.T, overwrite_c=True)[0]
         precisions = np.einsum("ij,ij->i", inverse, inverse)
-        noise = _robust(self.noise, self.noise, solved, precisions)
+        noise = self.robust(self.noise, solved, precisions)
         factor = _factor(matrix[:seen], noise)
         shocks = solve_triangular(factor, self.z, lower=True, check_finite=False)
         goals, places = np.unique(origins + steps, return_inverse=True)
@@ -149,6 +151,17 @@ class _Series:
         left = (self.covariance.diagonal(variances)[goals][places] - explained).clip(0)
         sds = np.sqrt(left) * self._volatility(shocks)[origins]
         return self.centre + self.unit * (means[:, None] + sds[:, None] * shape)
+
+    def robust(self, noise: np.ndarray, solved: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+        """More noise for the values that lie far from their leave-one-out forecasts.
+
+        A holiday is spared, or one that is unlike the others would never be learned.
+        """
+        errors, variances = solved / precisions, 1 / precisions - noise + self.noise
+        sizes = (errors**2 / variances)[self.noise < MISSING]
+        typical = 1.25**2 * np.sqrt(sizes).mean() ** 2 if len(sizes) else 1.0
+        excess = np.maximum(errors**2 / (FURTHEST**2 * typical + 1e-12) - variances, 0)
+        return self.noise + excess * ~self.is_holiday
 
     def _volatility(self, shocks: np.ndarray) -> np.ndarray:
         """The size of the shocks up to each period: between that of late and that of long."""
@@ -175,13 +188,3 @@ def _factor(matrix: np.ndarray, noise: np.ndarray) -> np.ndarray:
     matrix[np.diag_indices(len(noise))] += noise
     factor, fault = lapack.dpotrf(matrix.T, overwrite_a=True)
     return np.full_like(matrix, np.nan) if fault else factor.T
-
-
-def _robust(
-    least: np.ndarray, noise: np.ndarray, solved: np.ndarray, precisions: np.ndarray
-) -> np.ndarray:
-    """More noise for the values that lie far from their leave-one-out forecasts."""
-    errors, variances = solved / precisions, 1 / precisions - noise + least
-    sizes = (errors**2 / variances)[least < MISSING]
-    typical = 1.25**2 * np.sqrt(sizes).mean() ** 2 if len(sizes) else 1.0
-    return least + np.maximum(errors**2 / (FURTHEST**2 * typical + 1e-12) - variances, 0)
