@@ -48,3 +48,8 @@
             as {{ part }},
     {% endfor %}
 {%- endmacro %}
+
+{#- Whether a backtest is from one of the run's cutoffs. That of a launch has a cutoff of its own. -#}
+{% macro is_regular() -%}
+    cutoff in (select cutoff from {{ ref('origins') }} where is_sampled)
+{%- endmacro %}

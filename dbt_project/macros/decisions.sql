@@ -36,3 +36,7 @@
     union all by name
     select null::varchar as period, null::double as so_far where false
 {%- endmacro %}
+
+{% macro current_overrides() -%}
+    (from {{ ref('overrides') }} semi join {{ ref('current_run') }} using (run_id))
+{%- endmacro %}

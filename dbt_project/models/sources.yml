@@ -12,6 +12,9 @@ sources:
       - name: fallbacks
       - name: estimates
       - name: components
+      - name: drivers
+      - name: anomalies
+      - name: stockouts
       - name: totals
       - name: total_backtests
       - name: reconciliations
@@ -28,3 +31,4 @@ sources:
       - name: published
       - name: promised
       - name: rescaled
+      - name: overrides

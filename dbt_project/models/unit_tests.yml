@@ -84,6 +84,12 @@ unit_tests:
         rows: |
           model,interval_method
           m,conformal
+      - input: ref('reliability')
+        format: csv
+        rows: |
+          model,interval_method,tier,level,coverage
+          m,conformal,tight,80,0.5
+          m,conformal,tied,80,0.79
       - input: ref('pit_shares')
         format: csv
         rows: |
@@ -94,6 +100,8 @@ unit_tests:
           m,conformal,shifted,1000,inside_80,0.8,0.65,1000
           m,conformal,tight,1000,q50,0.5,0.56,1000
           m,conformal,tight,1000,inside_80,0.8,0.5,1000
+          m,conformal,tied,1000,q50,0.5,0.5,1000
+          m,conformal,tied,1000,inside_80,0.8,0.7,1000
           m,conformal,thin,5,q50,0.5,0.6,5
           m,conformal,thin,5,inside_80,0.8,0.6,5
           m,conformal,swinging,5000,q50,0.5,0.65,25
@@ -105,6 +113,7 @@ unit_tests:
         slight,calibrated
         shifted,biased
         tight,too narrow
+        tied,inconclusive
         thin,inconclusive
         swinging,inconclusive
 

@@ -1,5 +1,6 @@
 """What `truecast.run` returns."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -11,10 +12,12 @@ import pandas as pd
 from truecast.charts.picture import Picture
 from truecast.core.errors import InputError
 from truecast.core.wording import quoted
+from truecast.planning.whatif import WhatIf
 from truecast.report import pages
 from truecast.report.series_details import SeriesDetails
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results, column
+from truecast.warehouse.whatif import what_if
 
 _FRAME = '<iframe sandbox="allow-scripts" srcdoc="{}" width="100%" height="800"></iframe>'
 
@@ -40,6 +43,14 @@ class RunResults:
         """One series' forecast, backtests and residuals."""
         with self._open() as results:
             return Picture(SeriesDetails.of(results, str(unique_id)).charts())
+
+    def whatif(self, plan: Any) -> WhatIf:
+        """The forecasts and totals under other known covariates, from a frame or a file."""
+        with self._open():
+            found = what_if(self._warehouse, plan)
+        for note in found.notes:
+            warnings.warn(note, stacklevel=2)
+        return found
 
     def fallback_notes(self) -> list[str]:
         with self._open() as results:

@@ -72,7 +72,7 @@ SCHEMAS = {
             "verdict": _TEXT,  # stationary, detrend, difference, inconclusive or untested
             "differences": _COUNT,
             "seasonal_differences": _COUNT,
-            "status": _TEXT,  # active or stopped
+            "status": _TEXT,  # active, stopped or new
             "keys": pa.map_(_TEXT, _TEXT),  # the user's own key columns
         }
     ),
@@ -94,6 +94,16 @@ SCHEMAS = {
     # Which model `ensemble` used in each tier at each cutoff, the latest included.
     "choices": pa.schema({"cutoff": _DATE, "tier": _TEXT, "model": _TEXT, "reason": _TEXT}),
     "fallbacks": pa.schema({"model": _TEXT, "unique_id": _TEXT, "cutoff": _DATE, "reason": _TEXT}),
+    # Of the largest series. They add up to the mean as it was before any reconciliation.
+    "drivers": pa.schema({"unique_id": _TEXT, "ds": _DATE, "driver": _TEXT, "effect": _NUMBER}),
+    # Series that end on zeros or on an odd value. A run of zeros has a chance, and a value a
+    # distance, in half-widths of a 95% interval.
+    "anomalies": pa.schema(
+        {"unique_id": _TEXT, "ds": _DATE, "periods": _COUNT}
+        | dict.fromkeys(["y", "expected", "chance", "distance"], _NUMBER)
+    ),
+    # On demand. Past a series' last value, its demand is left to `forecasts`.
+    "stockouts": pa.schema({"unique_id": _TEXT, "ds": _DATE, "sales": _NUMBER, "demand": _NUMBER}),
     # On demand: sums over steps and over series.
     "totals": pa.schema(_TOTAL),
     "total_backtests": pa.schema({**_TOTAL, "y": _NUMBER}),

@@ -38,8 +38,8 @@ def ran(tmp_path_factory):
 
 
 def test_the_summary_says_who_won(ran):
-    assert "truecast beat yours points: its MASE" in ran[0]
-    assert "truecast lost to yours sharp: its CRPS" in ran[0]
+    assert "truecast beat your points: its MASE" in ran[0]
+    assert "truecast lost to your sharp: its CRPS" in ran[0]
 
 
 def test_the_report_opens_with_who_won_and_shows_the_totals(ran):
@@ -49,7 +49,7 @@ def test_the_report_opens_with_who_won_and_shows_the_totals(ran):
     total = sql("from totals where total_by = 'all' and first_step < last_step").iloc[0]
     held = sql("from total_reliability where total_by = 'all' and periods = 3 and level = 80")
 
-    assert words.index("truecast lost to yours sharp: its CRPS") < words.index("What was forecast")
+    assert words.index("truecast lost to your sharp: its CRPS") < words.index("What was forecast")
     assert (
         f"yours points All series truecast 54 {contest.mase:.3f} {contest.your_mase:.3f}" in words
     )

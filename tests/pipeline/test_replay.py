@@ -1,11 +1,11 @@
-"""Nine monthly deliveries of a real panel. In the fifth, demand falls and stays down."""
+"""Ten monthly deliveries of a real panel. In the sixth, demand falls and stays down."""
 
 import pandas as pd
 import pytest
 from tests.pipeline.support import checks_of, deliver, query, run, tourism
 
-FIRST = 112  # months in the first delivery
-SHOCKED, LAST = 5, 9
+FIRST = 111  # months in the first delivery
+SHOCKED, LAST = 6, 10
 SHOCK = pd.Timestamp("2015-01-01") + pd.DateOffset(months=FIRST + SHOCKED - 2)
 
 

@@ -11,7 +11,7 @@ import pytest
 from tests.pipeline.support import truecast
 
 from truecast.cli.flags import add_settings, settings_from
-from truecast.core.settings import Settings
+from truecast.core.settings import Settings, with_setting_names
 from truecast.orchestration.definitions import definitions
 from truecast.orchestration.resource import run_config
 
@@ -83,3 +83,13 @@ def test_the_command_starts_without_the_heavy_libraries():
     code = "import sys, truecast.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"dagster", "dbt", "great_expectations", "numba"} & set(loaded)
+
+
+def test_the_ui_names_settings_where_the_command_names_flags():
+    message = (
+        "Add --horizon 9, say --absent zero or name it with --total-by. See --help for 'a--id'."
+    )
+    reworded = (
+        "Add `horizon: 9`, say `absent: zero` or name it with `total_by`. See --help for 'a--id'."
+    )
+    assert with_setting_names(message) == reworded

@@ -85,13 +85,25 @@ def materialize(page, warehouse, asset, settings=None):
     return last_run(warehouse)
 
 
+def launchpad(page):
+    page.goto("/locations/truecast/jobs/forecast")
+    page.get_by_role("button", name="Materialize all").click(modifiers=["Shift"])
+    editor = page.locator(".CodeMirror", has_text="resources")
+    return editor.evaluate("editor => editor.CodeMirror.getValue()")
+
+
 def check_the_settings_of_runs(page, warehouse, first, second):
+    assert "horizon: 2" in launchpad(page)
     with launching(page, warehouse):
         page.goto("/locations/truecast/jobs/forecast")
+        expect(page.get_by_text("To forecast your own file")).to_be_visible()
         expect(page.get_by_text("ingest", exact=True).first).to_be_visible()  # in the graph
         page.get_by_text("Materialize all").click()
     repeated = last_run(warehouse)
     assert (repeated.status, repeated.fingerprint) == ("succeeded", second.fingerprint)
+
+    page.goto("/assets/leaderboard")
+    expect(page.get_by_role("cell", name="ensemble (published)", exact=True)).to_be_visible()
 
     partial = materialize(page, warehouse, "leaderboard")
     with instance_of(warehouse) as instance:
@@ -104,6 +116,7 @@ def check_the_settings_of_runs(page, warehouse, first, second):
         page.goto(f"/runs/{first.run_id}")  # one from the command line
         page.get_by_role("button", name="Re-execute all").click()
     assert json.loads(last_run(warehouse).settings)["horizon"] == 4
+    wait_until(lambda: "horizon: 4" in launchpad(page))
 
 
 def check_that_no_delivery_is_missed(page, warehouse, file):

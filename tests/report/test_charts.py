@@ -56,7 +56,7 @@ def test_periods_are_named_from_how_a_calendar_spells_itself(calendar, noun):
 
 def test_a_backtest_is_drawn_over_the_dates_it_forecast():
     dates = np.arange("2024-01-01", "2024-01-06", dtype="datetime64[D]").astype("datetime64[us]")
-    history = dict(date=dates, y_used=np.array([0, 10, 20, 30, 40]), is_filled=np.arange(5) == 3)
+    history = dict(date=dates, value=np.array([0, 10, 20, 30, 40]), is_filled=np.arange(5) == 3)
     spread = dict(q025=10, q10=15, q50=20, q90=25, q975=30)
     forecast = {name: np.array([low, low + 10]) for name, low in spread.items()}
     # The second step is a gap, so it has no row.

@@ -1,9 +1,11 @@
 """The report and the page of one series, in a real browser."""
 
 import base64
+import json
 import re
 import shutil
 import unicodedata
+from threading import Thread
 from xml.etree import ElementTree
 
 import dagster as dg
@@ -12,7 +14,10 @@ from tests.pipeline.support import instance_of, query, statuses, truecast
 from tests.report.support import GAPPY, MARKUP, edited, multiply
 
 from truecast.report import gallery, pages
+from truecast.report.directory import directory
+from truecast.report.server import ReportServer
 from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.results import Results
 
 
 def shown(page):
@@ -40,7 +45,7 @@ def test_a_run_writes_a_report_that_answers_as_the_marts_do(published, visit):
         cells = page.locator("#trust tr", has_text=name).locator("td").all_inner_texts()
         assert cells[1:] == [f"{row.coverage:.0%}", row.verdict]
     live = query(warehouse, "from live_accuracy where tier = 'all'").iloc[0]
-    assert f"{live.mase:.2f}\t{live.promised_mase:.2f}" in page.inner_text("#live")
+    assert f"{live.mase:.2f}\n{live.promised_mase:.2f}" in page.inner_text("#live")
     charts = {"#intervals": 9, "#models": 3, "#steps": 2, "#live": 2, "#cards": 12}
     assert {part: page.locator(f"{part} .chart").count() for part in charts} == charts
 
@@ -57,22 +62,77 @@ def test_series_are_searched_and_ordered_and_their_gaps_marked(warehouse, visit)
     assert shown(page) == [f"{MARKUP}/007"]
     page.fill("#search", "no such thing")
     assert page.is_visible("#none")
-    page.click("#attention [data-find]")
+    page.fill("#search", "KOLN 007")
+    assert shown(page) == ["</script>Köln/007"]
+    page.click("#hardest [data-find]")
     assert shown(page) == [worst[0]]
+
+
+def test_each_series_has_its_numbers_in_a_table_and_on_hover(warehouse, visit):
+    page = visit(warehouse / "report.html")
+    page.fill("#search", GAPPY)
+    last = query(warehouse, f"from forecasts where unique_id = '{GAPPY}' and step = 6").iloc[0]
+    numbers = [f"{last[name]:.4g}" for name in ("q50", "mean", "q10", "q90")]
+    page.click("#cards summary")
+    cells = page.locator("#cards tr").last.locator("td").all_inner_texts()
+    assert cells == ["31 Mar 2024, 06:00", *numbers[:2], " to ".join(numbers[2:])]
+    chart = page.locator("#cards .chart")
+    chart.hover(position={"x": chart.bounding_box()["width"] - 16, "y": 60})
+    assert page.inner_text("#cards output").startswith(f"{cells[0]}\nmedian {numbers[0]}")
+
+
+def test_no_table_hides_its_numbers_on_a_phone(warehouse, visit):
+    page = visit(warehouse / "report.html")
+    spills = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth + 1).length"
+    assert page.locator(".scroll").count() > 12
+    assert page.locator(".scroll").evaluate_all(spills) == 0
+
+
+def test_the_served_report_finds_and_draws_any_series_for_this_machine_alone(warehouse, browser):
+    with ReportServer(Warehouse(warehouse), 0) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        page = browser.new_page(base_url=f"http://127.0.0.1:{server.server_port}")
+        page.goto("/")
+        page.fill("#search", "koln 2024")
+        with page.expect_navigation():
+            page.press("#search", "Enter")
+        page.click("#cards h3 a")
+        assert page.inner_text("h1") == "</script>Köln/2024-01"
+        assert page.locator("#drivers .chart").count() == 1
+        assert page.request.get("/series?id=nothing").status == 404
+        assert page.request.get("/truecast.duckdb").status == 404
+        assert page.request.post("/").status == 501
+        assert page.request.get("/", headers={"Host": "example.org"}).status == 403
+        assert server.server_address[0] == "127.0.0.1"
+        page.close()
+        server.shutdown()
 
 
 def test_a_large_panel_shows_its_largest_and_worst_series(warehouse, tmp_path, visit):
     with edited(warehouse, tmp_path / "large") as connection:
-        multiply(connection, 100)
-        connection.execute("update runs set series = 1200")
+        multiply(connection, 200)
+        connection.execute("update runs set series = 2400")
     truecast("report", "--warehouse", tmp_path / "large", "--out", tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
-    assert f"{gallery.MOST_SERIES} of 1,200 series" in page.inner_text("#series")
-    assert {name.rpartition("#")[2] for name in shown(page)} == {"99"}
+    assert f"{gallery.OF_MORE} of 2,400 series" in page.inner_text("#series")
+    assert {name.rpartition("#")[2] for name in shown(page)} == {"199"}
     page.select_option("#order", "mase")
     assert {name.rpartition("#")[2] for name in shown(page)} == {"0"}
     page.click("#more")
     assert len(shown(page)) == 60
+    page.fill("#search", f"{GAPPY}#100")
+    assert (shown(page), page.locator("#cards .chart").count()) == ([f"{GAPPY}#100"], 0)
+    assert page.locator("#cards tr:visible").count() == 1 + 6
+
+
+def test_ids_come_before_numbers_where_room_is_short(warehouse):
+    with Warehouse(warehouse).read() as connection:
+        texts = [directory(Results(connection), [GAPPY], room) for room in (400, 1200, 10_000)]
+    counts = [(len(each["ids"]), len(each["numbers"])) for each in map(json.loads, texts)]
+    assert counts[0][0] < 12 == counts[1][0] == counts[2][1]
+    assert counts[0][1] == 1 < counts[1][1] < 12
+    assert len(texts[1].encode()) < 1200 + 40
+    assert "<" not in texts[2]
 
 
 def test_the_longest_horizon_keeps_the_page_small(warehouse, tmp_path):
@@ -96,7 +156,7 @@ def test_faults_are_put_in_plain_words(warehouse, tmp_path, visit):
             update calibration set verdict = if(tier = '<i>007</i>', 'too narrow', 'biased');
             update reliability set coverage = 0.61;
             update pit_histogram set share = if(pit_low < 0.45, 0.14, 0.06);
-            update leaderboard set skill = -0.25;
+            update leaderboard set skill = -0.25, bias = 1.99;
             update series set status = 'stopped' where unique_id like '%007';
         """)
     truecast("report", "--warehouse", tmp_path / "poor")
@@ -106,6 +166,7 @@ def test_faults_are_put_in_plain_words(warehouse, tmp_path, visit):
         "Intervals are too narrow in <i>007</i>. The 80% interval held 61% of actuals.",
         "Forecasts ran high in <i>2024-01</i>. 70% of actuals fell under the median",
         "Errors were 25% larger than naive in <i>007</i>. Repeating yesterday did better",
+        "Means ran 199% high in <i>007</i>.",
         "6 series ended long before the others.",
     ):
         assert words in page.inner_text("#attention")
@@ -117,7 +178,9 @@ def test_a_stopped_run_says_so_above_the_last_good_results(warehouse, tmp_path, 
     outcome = truecast("run", tmp_path / "notes.csv", "--warehouse", copy)
     assert outcome.status == 2
     page = visit(copy / "report.html")
-    assert "The latest run did not finish" in page.inner_text("#attention")
+    assert "The latest run did not finish" in page.locator("main > *").first.inner_text()
+    before = visit(warehouse / "report.html").inner_text("#attention")
+    assert visit(copy / "report.html").inner_text("#attention") == before
     assert "error" in page.inner_text("#alerts")
     assert "12 series" in page.inner_text("#what")
 
@@ -200,3 +263,16 @@ def test_assets_carry_their_charts(warehouse, asset):
         event = instance.get_latest_materialization_event(dg.AssetKey(asset))
     encoded = re.search(r"base64,(.*)\)", event.asset_materialization.metadata["chart"].value)[1]
     assert ElementTree.fromstring(base64.b64decode(encoded)).findall(".//{*}path")
+
+
+def test_assets_carry_their_tables(warehouse):
+    def table(asset):
+        with instance_of(warehouse) as instance:
+            event = instance.get_latest_materialization_event(dg.AssetKey(asset))
+        return [record.data for record in event.asset_materialization.metadata["table"].records]
+
+    best = query(warehouse, "from leaderboard where tier = 'all' and rank = 1").iloc[0]
+    verdicts = query(warehouse, "from calibration where is_published").set_index("tier").verdict
+    assert table("leaderboard")[0]["crps"] == round(best.crps, 3)
+    assert {row["tier"]: row["verdict"] for row in table("reliability")} == verdicts.to_dict()
+    assert table("exceptions")[0]["message"] == query(warehouse, "from exceptions").message[0]

@@ -20,3 +20,6 @@ models:
 
   - name: unit_factors
     description: What a past run's forecasts of a series must be multiplied by, where its unit has changed since.
+
+  - name: previous_forecasts
+    description: What the previous delivery published, in today's units.

@@ -45,11 +45,20 @@ class Chart:
     def bar(self, x: tuple[float, float], y: tuple[float, float], style: str) -> None:
         self.band(x, [y[0]] * 2, [y[1]] * 2, style)
 
+    def bars(self, x: np.ndarray, bases: np.ndarray, tops: np.ndarray, style: str) -> None:
+        """One at each whole number."""
+        sides = (x - 0.4, bases), (x - 0.4, tops), (x + 0.4, tops), (x + 0.4, bases)
+        corners = zip(*(self._points(*side) for side in sides), strict=True)
+        self._path(f"area {style}", "".join("M" + " ".join(bar) for bar in corners))
+
     def level(self, y: float, style: str = "guide") -> None:
         self.line([self.x.low, self.x.high], [y, y], style)
 
     def resized(self, height: int) -> "Chart":
         return replace(self, height=height)
+
+    def without_legend(self) -> "Chart":
+        return replace(self, legend={})
 
     @property
     def margins(self) -> tuple[int, int, int, int]:

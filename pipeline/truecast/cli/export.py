@@ -10,7 +10,7 @@ from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.formats import WRITERS
 from truecast.warehouse.results import Results
 
-_OF_THE_FORECAST = ("forecasts", "totals", "best_quantities", "orders")
+_OF_THE_FORECAST = ("forecasts", "totals", "best_quantities", "orders", "plan", "drivers")
 # Keys that a spreadsheet takes for a number or a date, and then shows as something else.
 _FRAGILE = r"0\d+|\d{12,}|\d+\.\d*0|\d+[eE]\d+|\d+([-/:]\d+)+"
 _FRAGILE_KEY = f"""

@@ -1,5 +1,7 @@
 """The `truecast` command. Each subcommand is imported only when it is asked for."""
 
+import atexit
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -20,6 +22,9 @@ SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
 def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an id may not fit the terminal's encoding
+    # Walking all that the libraries load, over and over, would be a fifth of a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         _call(_parser().parse_args(words))
     except (InputError, RunError) as error:
@@ -79,6 +84,14 @@ def _parser() -> ArgumentParser:
 
     report = add_warehouse(add("report", "Write the report of the results, and open it."))
     report.add_argument("--out", type=Path, metavar="PAGE", help="Write it to this .html file.")
+    report.add_argument("--serve", action="store_true", help="Serve it, with every series' page.")
+    report.add_argument("--port", type=int, default=8000, help="On 127.0.0.1. Default: 8000.")
+
+    whatif = add_warehouse(
+        add("whatif", "Forecast other prices or promotions, publishing nothing.")
+    )
+    whatif.add_argument("plan", type=Path, metavar="PLAN", help="Series, dates and covariates.")
+    whatif.add_argument("--out", type=Path, metavar="FILE", help="A .csv, .parquet or .xlsx.")
 
     plot = add_warehouse(add("plot", "Draw a series with its forecast, backtests and residuals."))
     plot.add_argument("unique_id", metavar="ID", help="The series' unique_id.")

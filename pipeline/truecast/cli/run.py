@@ -1,7 +1,5 @@
 """`truecast run`: the job, its progress, and how it ended."""
 
-import atexit
-import gc
 import time
 import uuid
 
@@ -22,7 +20,6 @@ def run(settings: Settings) -> None:
     warehouse, run_id = Warehouse(settings.warehouse), str(uuid.uuid4())
     if not warehouse.exists:
         ingest.source_files(settings.file)  # a mistyped name should not leave a warehouse behind
-    _collect_garbage_seldom()
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     try:
         with console.status("Starting") as status:
@@ -39,12 +36,6 @@ def run(settings: Settings) -> None:
         raise RunError(f"The run failed. {cause_of(error, warehouse.root)}") from error
     print_summary(console, warehouse, run_id)
     _print_alerts(console, warehouse, run_id)
-
-
-def _collect_garbage_seldom() -> None:
-    """Walking all that the libraries load, over and over, would be a fifth of a small run."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 def _print_alerts(console: Console, warehouse: Warehouse, run_id: str) -> None:

@@ -10,9 +10,10 @@ from dotenv import load_dotenv
 
 from truecast.core.errors import InputError
 from truecast.orchestration import home
+from truecast.orchestration.home import HOST
 from truecast.warehouse.folder import Warehouse
 
-HOST = "127.0.0.1"
+_JOB_PAGE = "/locations/truecast/jobs/forecast"
 
 
 def ui(folder: str, port: int, schedule: str | None, watch: bool) -> None:
@@ -21,6 +22,7 @@ def ui(folder: str, port: int, schedule: str | None, watch: bool) -> None:
     _require_free(port)
     environment = {
         home.WAREHOUSE: str(warehouse.root),
+        home.PORT: str(port),
         home.WORKING_FOLDER: str(Path.cwd()),
         **({home.SCHEDULE: home.valid_cron(schedule)} if schedule else {}),
         **({home.WATCH: "1"} if watch else {}),
@@ -36,7 +38,8 @@ def ui(folder: str, port: int, schedule: str | None, watch: bool) -> None:
     os.chdir(warehouse.dagster)
     if asked := [name for name, on in (("on_schedule", schedule), ("on_new_data", watch)) if on]:
         home.forget_switches(asked)
-    print(f"Dagster is starting at http://{HOST}:{port}. Press Ctrl-C to stop it.", flush=True)
+    print(f"Dagster is starting at http://{HOST}:{port}{_JOB_PAGE}")
+    print(f"{home.HOW_TO_RUN} Press Ctrl-C here to stop it.", flush=True)
     options = ["--workspace", str(home.WORKSPACE), "--host", HOST, "--port", str(port)]
     command = [sys.executable, "-m", "dagster", "dev", *options, "--log-level", "warning"]
     # A shell's background job ignores SIGINT, and Dagster would then ignore SIGTERM as well.

@@ -33,3 +33,11 @@ def to_table(name: str, columns: Columns, calendar: Calendar) -> pa.Table:
 def from_rows(name: str, rows: Iterable[tuple], calendar: Calendar) -> pa.Table:
     columns = zip(SCHEMAS[name].names, zip(*rows, strict=True), strict=False)
     return to_table(name, dict(columns), calendar)
+
+
+def to_map(columns: dict[str, np.ndarray], count: int) -> pa.Array:
+    """For each row, its text by the columns' names."""
+    texts = pd.DataFrame(columns, index=range(count), dtype=str)
+    names = pa.array([*texts] * count, pa.string())
+    cells = pa.array(texts.to_numpy(object).ravel(), pa.string())
+    return pa.MapArray.from_arrays(np.arange(count + 1) * texts.shape[1], names, cells)

@@ -54,6 +54,10 @@ class Ragged:
     def take(self, rows: np.ndarray) -> "Ragged":
         return self.cut(rows, 0, self.lengths[rows])
 
+    def joined(self, other: "Ragged") -> "Ragged":
+        lengths = np.append(self.lengths, other.lengths)
+        return Ragged(np.append(self.values, other.values), offsets_of(lengths))
+
     def padded(self, lengths: np.ndarray) -> "Ragged":
         """Each row cut to a length, or brought up to it by repeating its last value."""
         lasts = np.repeat(self.offsets[1:] - 1, lengths)
@@ -107,6 +111,9 @@ class Panel:
     known: dict[str, Ragged] = field(default_factory=dict)  # at least as long: into the future
     useful_from: dict[str, int] = field(default_factory=dict)  # the period, by covariate
     holidays: dict[str, list[int]] = field(default_factory=dict)  # by name, days since 1970
+    stockouts: Ragged | None = None  # the sales where a stock-out is flagged, and NaN elsewhere
+    # Those with a plan and no history. Each has one value, a zero on the date of its launch.
+    new_items: "Panel | None" = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -117,9 +124,14 @@ class Panel:
         return self.starts + self.y.lengths - 1
 
     @cached_property
+    def reaches(self) -> np.ndarray:
+        """The period of each series' last value, or of its last stock-out if that is later."""
+        return self.starts + (self.stockouts or self.y).lengths - 1
+
+    @cached_property
     def common_end(self) -> int:
         """The latest period that the panel as a whole has reached."""
-        starts, ends = np.sort(self.starts), np.sort(self.ends)
+        starts, ends = np.sort(self.starts), np.sort(self.reaches)
         alive = np.searchsorted(starts, ends, side="right") - np.searchsorted(ends, ends)
         return int(ends[alive > STRAGGLERS * alive.max()][-1])
 
@@ -161,12 +173,57 @@ class Panel:
         y.values[ranges(y.offsets[1:] - counts, counts)] = values
         return replace(self, y=y, past=past)
 
+    def planned(self, name: str, rows: np.ndarray, periods: np.ndarray) -> np.ndarray:
+        """A known covariate's values. Its first and last hold beyond its ends."""
+        x = self.known[name]
+        return x.at(rows, (periods - self.starts[rows]).clip(0, x.lengths[rows] - 1))
+
+    def replanned(
+        self, name: str, rows: np.ndarray, periods: np.ndarray, values: np.ndarray
+    ) -> Self:
+        """With other values of a known covariate. The three arrays broadcast."""
+        rows, positions, values = np.broadcast_arrays(rows, periods - self.starts[rows], values)
+        lengths, is_begun = self.known[name].lengths.copy(), positions >= 0
+        np.maximum.at(lengths, rows, positions + 1)
+        x = self.known[name].padded(lengths)
+        x.values[(x.offsets[rows] + positions)[is_begun]] = values[is_begun]
+        return replace(self, known=self.known | {name: x})
+
+    def with_new_items(self) -> "Panel":
+        """As its last rows, each with a zero at the panel's end, so that groups can hold them."""
+        if (new := self.new_items) is None:
+            return self
+
+        def both(group: str) -> dict:
+            ours, theirs = getattr(self, group), getattr(new, group)
+            join = Ragged.joined if group in ("past", "known") else np.append
+            return {name: join(x, theirs[name]) for name, x in ours.items() if name in theirs}
+
+        groups: dict = {name: both(name) for name in ("keys", "static", "labels", "past", "known")}
+        return Panel(
+            ids=np.append(self.ids, new.ids),
+            starts=np.append(self.starts, np.full(len(new), self.common_end)),
+            y=self.y.joined(new.y),
+            calendar=self.calendar,
+            given_tiers=self.given_tiers
+            if self.given_tiers is None or new.given_tiers is None
+            else np.append(self.given_tiers, new.given_tiers),
+            useful_from=self.useful_from,
+            holidays=self.holidays,
+            stockouts=self.stockouts and new.stockouts and self.stockouts.joined(new.stockouts),
+            **groups,
+        )
+
     def take(self, rows: np.ndarray) -> Self:
         return self.between(rows, self.starts[rows], self.ends[rows])
 
     def between(self, rows: np.ndarray, starts: np.ndarray, ends: np.ndarray | int) -> Self:
         """The series in `rows`, each cut to a span whose two ends hold values."""
         skip, lengths = starts - self.starts[rows], ends - starts + 1
+
+        def onward(x: Ragged) -> Ragged:
+            return x.cut(rows, skip, x.lengths[rows] - skip)
+
         return replace(
             self,
             ids=self.ids[rows],
@@ -177,7 +234,7 @@ class Panel:
             labels={name: column[rows] for name, column in self.labels.items()},
             given_tiers=None if self.given_tiers is None else self.given_tiers[rows],
             past={name: x.cut(rows, skip, lengths) for name, x in self.past.items()},
-            known={
-                name: x.cut(rows, skip, x.lengths[rows] - skip) for name, x in self.known.items()
-            },
+            known={name: onward(x) for name, x in self.known.items()},
+            stockouts=self.stockouts and onward(self.stockouts),
+            new_items=None,
         )

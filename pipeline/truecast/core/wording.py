@@ -1,8 +1,11 @@
 """Numbers, counts and lists as they read in a message or on a page."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 
 
 def counted(count: int, noun: str) -> str:
@@ -16,6 +19,11 @@ def quoted(text: object) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """Without what could start a line of its own, or steer a terminal."""
+    return _CONTROLS.sub(" ", text)
 
 
 def listed(names: Sequence[str] | np.ndarray, most: int = 8) -> str:

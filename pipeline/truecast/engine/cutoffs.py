@@ -20,11 +20,11 @@ def reported_cutoffs(panel: Panel, horizon: int, origins: int) -> list[int]:
     if cutoffs[-1] < earliest:
         oldest = max(earliest, last - max(horizon, origins))
         cutoffs = np.linspace(oldest, last - 1, origins).round() if oldest < last else cutoffs[:0]
-    usable = (_latest_observed(panel, int(cutoff)) for cutoff in cutoffs)
+    usable = (latest_observed(panel, int(cutoff)) for cutoff in cutoffs)
     return sorted(set(usable))
 
 
-def _latest_observed(panel: Panel, period: int) -> int:
+def latest_observed(panel: Panel, period: int) -> int:
     """A cutoff that falls in a gap of every series moves back to the last value before it."""
     while not len(panel.observed_at(period)):
         period -= 1

@@ -1,12 +1,12 @@
 """What is known of each series, for the tables `series`, `origins` and `observations`."""
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from truecast.core.columns import Columns, Tables, to_table
+from truecast.core.columns import Columns, Tables, to_map, to_table
 from truecast.core.distribution import confidence
 from truecast.core.panel import Panel
+from truecast.engine.anomalies import anomalies, stockout_table
 from truecast.engine.plan import BacktestPlan
 from truecast.models.forecast import Forecast
 from truecast.prepare import profile
@@ -19,10 +19,13 @@ def describe(
     columns = _profile(history, whole, published, plan) | _series_columns(history, whole)
     columns["status"] = np.where(has_stopped, "stopped", "active")
     yield "series", to_table("series", columns, plan.calendar)
+    yield from anomalies(history)
     if len(history.y.values) < len(whole.y.values):
         unbounded = plan.settings.model_copy(update={"window": int(whole.y.lengths.max())})
         history = prepare_history(whole, np.arange(len(whole)), None, unbounded)
     yield "observations", to_table("observations", _observation_columns(history), plan.calendar)
+    if whole.stockouts:
+        yield "stockouts", stockout_table(whole, history)
 
 
 def describe_origin(
@@ -55,9 +58,6 @@ def _profile(history: History, whole: Panel, published: Forecast, plan: Backtest
 
 def _series_columns(history: History, whole: Panel) -> Columns:
     tests = history.stationarity
-    keys = pd.DataFrame(whole.keys, index=range(len(whole)), dtype=str)
-    names = pa.array([*keys] * len(keys), pa.string())
-    cells = pa.array(keys.to_numpy(object).ravel(), pa.string())
     return {
         "first_ds": whole.starts,
         "last_ds": whole.ends,
@@ -71,7 +71,7 @@ def _series_columns(history: History, whole: Panel) -> Columns:
         "verdict": tests.verdicts,
         "differences": tests.differences.astype(int),
         "seasonal_differences": tests.seasonal_differences.astype(int),
-        "keys": pa.MapArray.from_arrays(np.arange(len(keys) + 1) * keys.shape[1], names, cells),
+        "keys": to_map(whole.keys, len(whole)),
     }
 
 

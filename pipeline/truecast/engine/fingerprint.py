@@ -39,8 +39,9 @@ def fingerprint(
     inputs = [path for source in named for path in source_files(source)]
     traits = panel.keys | panel.static | {"tier": panel.given_tiers}
     traits |= panel.labels if cutoff is None else {}
+    is_whole = cutoff is None
     ignored = _SHAPE_NO_RESULT if cutoff is None else _SHAPE_NO_FORECAST
-    cutoff = int(panel.ends.max()) if cutoff is None else cutoff
+    cutoff = int(panel.reaches.max()) if cutoff is None else cutoff
     ahead = cutoff + horizon_of(panel.calendar, settings)
     begun = panel.starts <= cutoff
     names = [*settings.models, *settings.compare, *settings.diagnose]
@@ -54,6 +55,8 @@ def fingerprint(
         settings.model_dump(include={"holidays"}),  # their names, which no covariate holds
         settings.model_dump_json(exclude=ignored),
         _digest(panel, panel.y, cutoff),
+        is_whole and panel.stockouts and _digest(panel, panel.stockouts, cutoff),
+        is_whole and panel.new_items and fingerprint(panel.new_items, settings),
         {name: _digest(panel, x, cutoff) for name, x in panel.past.items()},
         {name: _digest(panel, x, ahead) for name, x in panel.known.items()},
         {

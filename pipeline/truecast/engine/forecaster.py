@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from truecast.charts.picture import Picture
 from truecast.core.columns import Tables
@@ -23,8 +24,11 @@ from truecast.engine.benchmarks import backtest_benchmarks
 from truecast.engine.cache import NO_CACHE, Cache
 from truecast.engine.description import describe, describe_origin
 from truecast.engine.details import details
+from truecast.engine.drivers import drivers
+from truecast.engine.fingerprint import source_digest
 from truecast.engine.frames import FrameSettings, TrainingFrame
 from truecast.engine.late import have_stopped, later_forecasts
+from truecast.engine.new_items.forecasts import NewItems
 from truecast.engine.parallel import blocks_of, in_parallel, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
 from truecast.engine.plotting import picture_of, row_of
@@ -41,6 +45,7 @@ from truecast.ensemble.model import Ensemble
 from truecast.intervals import Uncalibrated
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History, prepare_history
+from truecast.prepare.profile import volumes
 
 _BACKTEST_ORDER = ["model", "interval_method", "unique_id", "cutoff", "step"]
 
@@ -52,6 +57,7 @@ class Forecaster:
     """
 
     plan: BacktestPlan
+    code = ""  # a digest of the code that fitted it
 
     def __init__(self, horizon: int | None = None, **settings: Any) -> None:
         self.settings = FrameSettings.of({"horizon": horizon, **settings})
@@ -79,7 +85,13 @@ class Forecaster:
         end = panel.common_end
         tables = [*self._by_block(lambda block: islice(self.predict_block(block, end), 2), panel)]
         _warn(fallback_notes(_gather(tables, "fallbacks"), len(panel)))
-        return _gather(tables, "forecasts").to_pandas()
+        return _gather([*tables, *self.predict_new_items(panel)], "forecasts").to_pandas()
+
+    def explain(self, frame: Any = None) -> pd.DataFrame:
+        """The rows of `drivers`, for every series. `frame` is as in `predict`."""
+        panel = self._panel_of(frame)
+        tables = self._by_block(lambda b: self.predict_block(b, panel.common_end, -np.inf), panel)
+        return _gather([*tables, *self.predict_new_items(panel)], "drivers").to_pandas()
 
     def cross_validate(self, origins: int | None = None) -> pd.DataFrame:
         """The rows of `backtests`, for this model and for any that `compare` names."""
@@ -93,17 +105,20 @@ class Forecaster:
         past = Forecaster().fit_panel(panel, plan, plan.cutoffs, named)
         tables = list(past._by_block(past.backtest_block, panel))
         tables += backtest_benchmarks(past.others, panel, plan) if named else []
+        tables += NewItems(panel, plan).backtests() if panel.new_items else []
         rows = _gather(tables, "backtests").to_pandas()
         rows = rows[rows.model.isin([plan.spec.published, *settings.compare])]
         return rows.sort_values(_BACKTEST_ORDER, ignore_index=True)
 
     def plot(self, unique_id: Any = None, frame: Any = None) -> Picture:
-        """One series' recent history and its forecast. `frame` is as in `predict`."""
+        """One series' recent history, its forecast and its drivers. `frame` is as in `predict`."""
         panel = self._panel_of(frame)
-        row = row_of(panel, unique_id)
+        ids = np.append(panel.ids, panel.new_items.ids if panel.new_items else [])
+        if (row := row_of(ids, unique_id)) >= len(panel):
+            return picture_of(ids[row], dict(self.predict_new_items(panel)))
         neighbours = np.arange(max(row - 1, 0), min(row + 2, len(panel)))  # one may be its partner
-        tables = self.predict_block(panel.take(neighbours), panel.common_end)
-        return picture_of(panel.ids[row], dict(tables))
+        tables = self.predict_block(panel.take(neighbours), panel.common_end, -np.inf)
+        return picture_of(ids[row], dict(tables))
 
     def save(self, path: str | Path) -> None:
         """To one file, with the frame that it was fitted on."""
@@ -141,28 +156,41 @@ class Forecaster:
         with in_parallel(plan.settings, panel) as each:
             trainer.prefetch([c for c in cutoffs if not cache.has(c, "fit")], each)
             fits = list(each(fit, cutoffs))
-        self.plan = plan
+        self.plan, self.code = plan, source_digest()
         self.ensembles, self.others = (
             dict(zip(cutoffs, x, strict=True)) for x in zip(*fits, strict=True)
         )
         return self
 
-    def predict_block(self, block: Panel, end: int) -> Tables:
+    def predict_block(self, block: Panel, end: int, explained_above: float | None = None) -> Tables:
         """Each series' forecast from its own last value, and then its description.
 
         All but those that have stopped reach a horizon past the whole panel's `end`.
         """
-        plan, ensemble = self.plan, self.ensembles[self.plan.end]
-        history = prepare_history(block, np.arange(len(block)), None, plan.settings)
-        published, *_ = ensemble.predict(history)
-        has_stopped = have_stopped(block, end, plan.settings)
-        late = np.where(has_stopped, 0, end - block.ends).clip(0)
-        later = later_forecasts(block, late, published, ensemble, plan.settings)
-        name = unreconciled(end) if plan.settings.has_totals else "forecasts"
-        yield name, forecast_table(published, history, later, end, plan)
+        plan, (table, history, published) = self.plan, self._forecast(block, end)
+        yield unreconciled(end) if plan.settings.has_totals else "forecasts", table
         yield "fallbacks", fallback_table(published.members, history)
-        yield from describe(history, block, published, plan, has_stopped)
-        yield from details(history, published, ensemble, self.others[plan.end], plan.settings)
+        yield from describe(
+            history, block, published, plan, have_stopped(block, end, plan.settings)
+        )
+        fitted = self.ensembles[plan.end], self.others[plan.end]
+        yield from details(history, published, *fitted, plan.settings)
+        least = plan.explained_above if explained_above is None else explained_above
+        is_large = volumes(block.y, history.season) > least
+        if is_large.any():
+            rows = np.flatnonzero(is_large | plan.is_paired)
+            own = table.filter(pc.is_in(table["unique_id"], pa.array(block.ids[rows], pa.string())))
+            again = partial(self.forecast_block, end=end)
+            yield "drivers", drivers(block.take(rows), history.take(rows), own, again)
+
+    def forecast_block(self, block: Panel, end: int) -> pa.Table:
+        """Only its rows of `forecasts`."""
+        return self._forecast(block, end)[0]
+
+    def predict_new_items(self, panel: Panel) -> Tables:
+        if panel.new_items:
+            forecast = partial(self.forecast_block, end=panel.common_end)
+            yield from NewItems(panel, self.plan).forecasts(forecast)
 
     def backtest_block(self, block: Panel, cache: Cache = NO_CACHE) -> Tables:
         """The forecast at each cutoff, of the series that have a value there."""
@@ -188,6 +216,14 @@ class Forecaster:
                 yield from backtest_tables(forecasts[held:], history, actuals, tolerance)
                 yield from describe_origin(history, block, forecasts[0], plan)
                 yield "fallbacks", fallbacks
+
+    def _forecast(self, block: Panel, end: int) -> tuple[pa.Table, History, Forecast]:
+        plan, ensemble = self.plan, self.ensembles[self.plan.end]
+        history = prepare_history(block, np.arange(len(block)), None, plan.settings)
+        published, *_ = ensemble.predict(history)
+        late = np.where(have_stopped(block, end, plan.settings), 0, end - block.ends).clip(0)
+        later = later_forecasts(block, late, published, ensemble, plan.settings)
+        return forecast_table(published, history, later, end, plan), history, published
 
     @property
     def _training(self) -> TrainingFrame:

@@ -13,7 +13,7 @@ from truecast.core.errors import InputError
 from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import ForecastSettings, ReadSettings, Settings
 from truecast.core.settings.forecasting import TOTALS
-from truecast.core.wording import quoted
+from truecast.core.wording import listed, quoted
 from truecast.ingest import Reading, read_frame
 from truecast.ingest.sources.typed import table_of
 from truecast.ingest.vocabulary import is_unnamed
@@ -67,12 +67,7 @@ class TrainingFrame:
                 "has hindsight. For a backtest, use cross_validate().",
                 stacklevel=4,
             )
-        return replace(
-            panel,
-            static=_static_like(fitted.static, panel.static),
-            past=_columns_like(fitted.past, panel.past),
-            known=_columns_like(fitted.known, panel.known),
-        )
+        return _like(fitted, panel)
 
     def _is_plan(self, table: pa.Table) -> bool:
         """Whether it holds some known covariates, and nothing that could be a value."""
@@ -86,7 +81,23 @@ class TrainingFrame:
         reading = read_frame(self.table, self.settings, plan)
         if (skipped := reading.summary.get("skipped")) != self.reading.summary.get("skipped"):
             raise InputError(f"Correct the plan, as some of it would be skipped: {skipped}.")
+        known = self.panel.with_new_items().ids
+        if (new := reading.panel.new_items) and len(unknown := np.setdiff1d(new.ids, known)):
+            raise InputError(
+                f"The plan names {listed(unknown, 3)}, which the fitted frame lacks. Correct that, "
+                "or give a new item in a frame with the whole history."
+            )
         return reading
+
+
+def _like(fitted: Panel, panel: Panel) -> Panel:
+    return replace(
+        panel,
+        static=_static_like(fitted.static, panel.static),
+        past=_columns_like(fitted.past, panel.past),
+        known=_columns_like(fitted.known, panel.known),
+        new_items=panel.new_items and _like(fitted, panel.new_items),
+    )
 
 
 def _columns_like(fitted: dict[str, Ragged], given: dict[str, Ragged]) -> dict[str, Ragged]:

@@ -29,7 +29,7 @@ def have_stopped(panel: Panel, end: int, settings: ForecastSettings) -> np.ndarr
     is_planned = np.all([panel.starts + x.lengths > end + horizon for x in plans] or False, axis=0)
     usual = max(horizon, calendar.default_horizon)
     longest = np.where(is_planned, max(usual, calendar.periods_a_year), usual)
-    return end - panel.ends > np.minimum(longest, window_of(calendar, settings) // 2)
+    return (end - panel.reaches > longest) | (end - panel.ends > window_of(calendar, settings) // 2)
 
 
 def later_forecasts(

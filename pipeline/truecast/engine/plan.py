@@ -17,10 +17,12 @@ from truecast.models import registry
 from truecast.models.catalogue import PAIRED
 from truecast.prepare import events, pairs
 from truecast.prepare.history import History
-from truecast.prepare.profile import tier_codes
+from truecast.prepare.profile import tier_codes, volumes
 from truecast.prepare.redundancy import drop_redundant
+from truecast.prepare.stockouts import without_stockouts
 
 MOST_FORECAST_ROWS = 2_000_000_000
+MOST_EXPLAINED = 120_000  # forecasts
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class BacktestPlan:
     verified_steps: int
     sampled: dict[int, np.ndarray]  # by cutoff, the hashes of the series to compare models on
     useful_from: dict[str, int]  # by covariate
+    explained_above: float  # the volume that a series needs for its drivers to be stored
     is_paired: bool
     notes: list[str]  # for the user
 
@@ -41,6 +44,7 @@ class BacktestPlan:
         cls, panel: Panel, settings: ForecastSettings, given: list[int] | None = None
     ) -> "BacktestPlan":
         """`given` cutoffs take the place of the usual ones."""
+        panel = without_stockouts(panel)
         horizon, end = horizon_of(panel.calendar, settings), panel.common_end
         named = {*settings.models, *settings.compare, *settings.diagnose}
         _check(panel, settings, named, horizon)
@@ -50,6 +54,7 @@ class BacktestPlan:
         origins = settings.origins or (6 if len(panel) <= 30 else 4 if len(panel) <= 200 else 3)
         reported = given or cutoffs.reported_cutoffs(panel, horizon, origins)
         sampled = {c: panel.hashes[sample_rows(panel, c, settings, COMPARED)] for c in reported}
+        ranked, most = np.sort(volumes(panel.y, panel.calendar.season)), MOST_EXPLAINED // horizon
         dated, notes = drop_redundant(panel, end)
         return cls(
             settings=settings,
@@ -60,6 +65,7 @@ class BacktestPlan:
             verified_steps=cutoffs.verified_steps(panel, reported, horizon),
             sampled=sampled,
             useful_from=dated.useful_from,
+            explained_above=ranked[-most - 1] if len(panel) > most else -np.inf,
             is_paired=bool(paired),
             notes=notes,
         )
@@ -72,8 +78,9 @@ class BacktestPlan:
         return np.isin(history.panel.hashes, self.sampled[history.panel.ends[0]])
 
     def for_models(self, panel: Panel) -> Panel:
-        """Without its redundant covariates, and with partners if a model needs them."""
-        panel = replace(panel, useful_from=self.useful_from).with_covariates_at(self.end)
+        """Without stock-outs and redundant covariates, and with partners if a model needs them."""
+        panel = replace(without_stockouts(panel), useful_from=self.useful_from)
+        panel = panel.with_covariates_at(self.end)
         return pairs.with_partners(panel) if self.is_paired else panel
 
 

@@ -58,6 +58,11 @@ def forecast_table(
     return pa.concat_tables(tables).take(order[series[order] >= 0])
 
 
+def last_rows(table: pa.Table) -> np.ndarray:
+    """Of each series, in a table that is by series and step."""
+    return np.flatnonzero(np.diff(table["step"].to_numpy(), append=0) <= 0)
+
+
 def backtest_tables(
     forecasts: list[Forecast], history: History, actuals: np.ndarray, tolerance: float
 ) -> Tables:

@@ -9,6 +9,7 @@ import numpy as np
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.core.settings.forecasting import horizon_of
+from truecast.engine.cutoffs import latest_observed
 from truecast.engine.hindcasts import learn_calendar_models, with_hindcasts
 from truecast.engine.sampling import Size, limits, sample_rows, truncated_ages
 from truecast.ensemble.base_models import BaseModels
@@ -50,6 +51,7 @@ class Trainer:
         list(each(lambda pair: self.rows_at(*pair, False), wanted))
 
     def ensemble(self, cutoff: int, live: Uncalibrated | None = None) -> Ensemble:
+        cutoff = latest_observed(self.panel, cutoff)  # all may be out of stock
         view = View.of(self._sample(cutoff, self.spec.members), self.spec)
         members = self._members(self.spec.members, view, cutoff)
         training, is_slow = self._training_set(cutoff, slow=False), bool(self.spec.slow)
@@ -66,6 +68,7 @@ class Trainer:
     def base_models(self, names: Sequence[str], cutoff: int) -> BaseModels:
         if not names:
             return BaseModels({}, {})
+        cutoff = latest_observed(self.panel, cutoff)
         sample, within = self._sample(cutoff, names), limits(self.panel, cutoff, self.settings)
         return BaseModels.fit(dict.fromkeys(names, sample), self.settings, within)
 

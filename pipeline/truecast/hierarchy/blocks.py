@@ -9,6 +9,7 @@ import pyarrow as pa
 from propcache import cached_property
 
 from truecast.core.panel import Panel, Ragged
+from truecast.engine.rows import last_rows
 from truecast.hierarchy.sums import Sums, sd_of
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.bounds import Bounds
@@ -33,8 +34,7 @@ class Block:
     @classmethod
     def of(cls, table: pa.Table, panel: Panel, ids: pd.Index, cutoff: int, horizon: int) -> Self:
         """`ids` are the panel's. A late series has more steps than the horizon."""
-        steps = table["step"].to_numpy()
-        lasts = np.flatnonzero(np.diff(steps, append=0) <= 0)
+        steps, lasts = table["step"].to_numpy(), last_rows(table)
         rows = ids.get_indexer(table["unique_id"].take(lasts).to_numpy())
         ends = panel.ends[rows] if cutoff == panel.common_end else cutoff
         origins = ends + steps[lasts] - horizon

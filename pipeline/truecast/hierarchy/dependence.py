@@ -65,6 +65,16 @@ class Dependence:
         return correlations, shifts
 
 
+class Comonotonic(Dependence):
+    """Errors that move as one, as a new item's do: what is unknown is its level."""
+
+    def __init__(self) -> None:
+        pass
+
+    def over_steps(self, sums: Sums, first: int, last: int, calibrated: bool = True) -> np.ndarray:
+        return sums.quantiles
+
+
 def _correlation(errors: np.ndarray, weights: np.ndarray, cells: np.ndarray) -> float:
     """The mean over the pairs of errors that share a cell, shrunk toward the usual one."""
 

@@ -64,6 +64,7 @@ class Reconciler:
         self.sums = Sums(
             np.zeros((*shape, len(LEVELS))), *np.zeros((len(Sums._fields) - 1, *shape))
         )
+        self.new_variance = np.zeros(shape)  # which the groups' own forecasts know nothing of
         self.most = max(MOST_ROWS // horizon, 1)
         self.is_sampled = np.isin(self.panel.hashes, self.plan.sampled.get(cutoff, [])[: self.most])
         self.sampled: dict[int, tuple[np.ndarray, ...]] = {}  # by block, before it is reconciled
@@ -85,6 +86,12 @@ class Reconciler:
             added = Sums.of(block.from_cutoff, actuals, block.is_count).by(members)
             for total, part in zip(self.sums, added, strict=True):
                 total[groups] += part
+
+    def add_new_items(self, block: Block) -> None:
+        """On top of the reconciled series."""
+        self.is_member[block.rows] = True
+        self.new_variance += self.groups.members[:, block.rows] @ block.sums.variance
+        self.add(block)
 
     def tables(self, dependence: Dependence) -> Tables:
         """Once every block has been added."""
@@ -112,6 +119,7 @@ class Reconciler:
             correlation[codes] = dependence.across_series(codes[rows])
         variance = self.sums.spread(correlation) ** 2
         shares = np.nan_to_num(variance / (variance + self.own_sds**2)) * (counts > 1)[:, None]
+        shares *= 1 - self.new_variance / np.maximum(self.sums.variance, 1e-300)
         summed = self.sums.offsets(correlation)
         pulls = np.nan_to_num(self.own.quantiles - self.own.mean[..., None] - summed)
         return self.sums.around_mean(summed + shares[..., None] * pulls)

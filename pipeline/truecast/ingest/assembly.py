@@ -14,6 +14,7 @@ from truecast.ingest.covariates import Covariates
 from truecast.ingest.duplicates import Duplicates, place
 from truecast.ingest.events import with_events
 from truecast.ingest.grid import Grid
+from truecast.ingest.launches import find_launches, with_launches
 from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.reading import Report
 from truecast.ingest.timing.timeline import Timeline
@@ -29,8 +30,11 @@ def assemble(
 ) -> Panel:
     """`labels` are those of the static columns that are no covariates."""
     grid = Grid.around(seen, timeline, seen.y)
-    _report_empty_series(seen, grid, report)
+    launches = find_launches(seen, timeline, grid, settings)
+    _report_empty_series(seen, grid.present | launches.present, report)
     grid, y = _values(seen, timeline, grid, settings, report)
+    grid, y = with_launches(grid, y, launches)
+    is_new = launches.present[grid.present]
     present = grid.present[:-1]
     covariates = Covariates(seen, timeline, grid, form)
     panel = Panel(
@@ -43,24 +47,29 @@ def assemble(
         static={name: covariates.static(name) for name in settings.static if name not in labels},
         past=covariates.past(settings.past),
         known=covariates.known(settings.known),
+        stockouts=covariates.stockouts(settings.stockout, y) if settings.stockout else None,
     )
     if settings.tier_column:
         tiers = covariates.label(settings.tier_column)
-        if len(blank := panel.ids[tiers == ""]):
+        if len(blank := panel.ids[(tiers == "") & ~is_new]):
             raise InputError(
                 f"The column {quoted(settings.tier_column)} gives no tier for {listed(blank)}."
             )
         panel = replace(panel, given_tiers=tiers)
-    return with_events(panel, settings)
+    panel = with_events(panel, settings)
+    if not is_new.any():
+        return panel
+    old, new = (panel.take(np.flatnonzero(rows)) for rows in (~is_new, is_new))
+    return replace(old, new_items=new)
 
 
-def _report_empty_series(seen: Observations, grid: Grid, report: Report) -> None:
-    if grid.present[:-1].all():
+def _report_empty_series(seen: Observations, is_kept: np.ndarray, report: Report) -> None:
+    if is_kept[:-1].all():
         return
-    has_rows = np.zeros(len(grid.lengths), bool)
+    has_rows = np.zeros(len(is_kept), bool)
     has_rows[seen.series] = True
     has_rows[DROPPED] = False
-    if len(empty := seen.ids[(has_rows & ~grid.present)[:-1]]):
+    if len(empty := seen.ids[(has_rows & ~is_kept)[:-1]]):
         report.note(
             "skipped", f"{counted(len(empty), 'series')} without any value: {listed(empty, 3)}"
         )

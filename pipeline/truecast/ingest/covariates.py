@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from truecast.core.errors import InputError
 from truecast.core.panel import Ragged, ranges
-from truecast.core.wording import quoted
+from truecast.core.wording import listed, quoted
 from truecast.ingest import limits
 from truecast.ingest.cells.numbers import MISSING, NumberFormat
 from truecast.ingest.cells.text import Labels, matches
@@ -18,7 +18,7 @@ from truecast.ingest.observations import DROPPED, Observations
 from truecast.ingest.sources.source import has_any
 from truecast.ingest.timing.timeline import Timeline
 
-_YES, _NO = "true|yes|y|t|x|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
+YES, NO = "true|yes|y|t|x|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,23 @@ class Covariates:
             columns[name] = filled.with_values(np.nan_to_num(backward.values[::-1]))
         return columns
 
+    def stockouts(self, name: str, y: np.ndarray) -> Ragged:
+        """The sales in each period that the column marks. A marked blank is no sale."""
+        columns = dict(self._numeric([name]))
+        if len(columns) > 1:
+            raise InputError(
+                f"The column {quoted(name)} must mark stock-outs with 1, yes or one other word, "
+                f"and it holds {listed([flag.partition('=')[2] for flag in columns], 4)}."
+            )
+        (values,), sales = columns.values(), self.grid.ragged(y)
+        marks = np.where(self._by_cell(values) > 0, 0, np.nan)
+        latest = self.timeline.periods[self.seen.date[np.isfinite(self.seen.y)]].max()
+        grid = self.grid.until(Grid.around(self.seen, self.timeline, marks).ends.clip(max=latest))
+        flags = self._placed(values, grid)
+        rows = flags.spread(np.arange(len(flags)))
+        sold = np.nan_to_num(sales.at(rows, ranges(0 * flags.lengths, flags.lengths)))
+        return flags.with_values(np.where(flags.values > 0, sold, np.nan))
+
     def _numeric(self, names: list[str]) -> Iterator[tuple[str, np.ndarray]]:
         """Each column by row. One that only ever marks dates has zeros for its blanks."""
         table = self.seen.table
@@ -90,9 +107,9 @@ class Covariates:
 
     def _flags(self, name: str, column: Labels) -> dict[str, np.ndarray]:
         """Yes and no as 1 and 0, and other text as such a column for each category."""
-        yes = matches(column.distinct, _YES)
+        yes = matches(column.distinct, YES)
         blank = matches(column.distinct, MISSING) & ~yes
-        if (blank | yes | matches(column.distinct, _NO)).all():
+        if (blank | yes | matches(column.distinct, NO)).all():
             return {name: np.where(blank, np.nan, yes)[column.codes]}
         what = f"The covariate {quoted(name)} has {{}} categories"
         limits.refuse_past(limits.MAX_CATEGORIES, (~blank).sum(), what, "Group them into fewer.")

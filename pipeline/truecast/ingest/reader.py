@@ -41,6 +41,10 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
     settings = spelled_as_in(source, settings)
     if settings.combine == "count":
         source, settings = _with_ones_to_sum(source, settings)
+    future = _future_parts(settings)
+    if settings.like:  # a new item may be in the plan alone
+        like = Source([*source.parts, *future]).find(settings.like, "--like")
+        settings = settings.model_copy(update={"like": like})
     described = _label_columns(source, settings)  # they are read as static covariates are
     settings = settings.model_copy(update={"static": settings.static + described})
     head = Head(source, settings.missing)
@@ -50,7 +54,7 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
 
     labels, numbers = _columns_to_load(head, layout, settings)
     form = _number_format(source, head, numbers, settings)
-    table = load(_with_future(source, planned, layout, settings), labels, numbers, form)
+    table = load(_with_future(source, [*future, *planned], layout), labels, numbers, form)
     seen = melt(table, layout, settings, report)
     for name in set(layout.keys) - {*settings.static, settings.tier_column}:
         del table.labels[name]  # the observations know their series, so free the memory
@@ -72,7 +76,8 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
 def _label_columns(source: Source, settings: ReadSettings) -> list[str]:
     named = settings.label_columns if isinstance(settings, ForecastSettings) else []
     taken = {*settings.static, *settings.value, *settings.past, *settings.known, settings.time}
-    return [name for name in source.found(named) if name not in taken]
+    found = dict.fromkeys(filter(None, [*source.found(named), settings.like]))
+    return [name for name in found if name not in taken]
 
 
 def _with_ones_to_sum(source: Source, settings: ReadSettings) -> tuple[Source, ReadSettings]:
@@ -86,9 +91,9 @@ def _columns_to_load(
     head: Head, layout: Layout, settings: ReadSettings
 ) -> tuple[list[str], list[str]]:
     """Those to hold as labels, and those to hold as numbers, with the values first."""
-    varying = settings.past + settings.known
+    varying = [*settings.past, *settings.known, *filter(None, [settings.stockout])]
     if varying and layout.stamps:
-        raise InputError("--past and --known need a table with a row for each date.")
+        raise InputError("--past, --known and --stockout need a table with a row for each date.")
     late = [n for n in varying if head.is_empty(n) and not head.has(n, "x")]  # x marks a date
     numbers = [name for name in varying if head.is_numeric(name) or name in late]
     labels = [*layout.time.values(), *layout.keys, *settings.static]
@@ -106,16 +111,18 @@ def _number_format(
     return NumberFormat(mark, settings.missing)
 
 
-def _with_future(
-    source: Source, planned: Sequence[Part], layout: Layout, settings: ReadSettings
-) -> Source:
-    """The rows of the --future file go below the others, as rows without a value."""
-    if settings.future:
-        if not settings.known:
-            raise InputError("--future holds values of known covariates. Name them with --known.")
-        parts = open_parts(settings.future, settings.model_copy(update={"sheet": None}))
-        Source(parts).require(settings.known)
-        planned = [*(replace(part, precedence=1) for part in parts), *planned]
+def _future_parts(settings: ReadSettings) -> list[Part]:
+    if not settings.future:
+        return []
+    if not (columns := [*settings.known, *filter(None, [settings.like])]):
+        raise InputError("--future holds values of known covariates. Name them with --known.")
+    parts = open_parts(settings.future, settings.model_copy(update={"sheet": None}))
+    Source(parts).require(columns)
+    return [replace(part, precedence=1) for part in parts]
+
+
+def _with_future(source: Source, planned: Sequence[Part], layout: Layout) -> Source:
+    """The rows of a plan go below the others, as rows without a value."""
     whole = Source(source.parts + [part.without(layout.values) for part in planned])
     for name in layout.time.values():
         whole.require([name])
@@ -140,6 +147,11 @@ def _describe_panel(panel: Panel, report: Report) -> None:
     report.note("span", f"{first} to {last}")
     report.note("series", f"{len(panel):,}: {listed(panel.ids, 3)}")
     report.note("values", f"{len(panel.y.values) - np.isnan(panel.y.values).sum():,}")
+    if panel.stockouts:
+        flagged = int(np.isfinite(panel.stockouts.values).sum())
+        report.note("stock-outs", counted(flagged, "period"))
+    if panel.new_items:
+        report.note("new items", f"{len(panel.new_items):,}: {listed(panel.new_items.ids, 3)}")
     for kind in ("static", "past", "known"):
         if names := list(getattr(panel, kind)):
             report.note(f"{kind} covariates", listed(names))

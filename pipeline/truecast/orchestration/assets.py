@@ -6,6 +6,7 @@ from typing import Any
 import dagster as dg
 
 from truecast.core.errors import InputError
+from truecast.core.settings import with_setting_names
 from truecast.ingest.reading import BLOCKING
 from truecast.quality.checks import CHECKS
 from truecast.runner import stages
@@ -91,6 +92,6 @@ def _check_results(context: dg.AssetExecutionContext, run: Run) -> Results:
                 check_name=check.name,
                 passed=check.passed,
                 severity=dg.AssetCheckSeverity["ERROR" if check.blocking else "WARN"],
-                description=check.message,
+                description=with_setting_names(check.message),
                 metadata={"failures": check.failures, "examples": check.examples},
             )

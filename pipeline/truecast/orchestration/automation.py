@@ -2,6 +2,7 @@
 
 import os
 import time
+from threading import Thread
 
 import dagster as dg
 
@@ -10,7 +11,7 @@ from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
 from truecast.core.settings import INPUT_FILES
 from truecast.orchestration import home
-from truecast.orchestration.resource import Dagster, run_config
+from truecast.orchestration.resource import Dagster, launchpad_settings, run_config
 from truecast.runner import ending
 from truecast.runner.lock import is_locked, locked
 from truecast.runner.request import last_settings
@@ -18,6 +19,7 @@ from truecast.runner.request import last_settings
 JOB = "forecast"
 MONTHLY = "0 6 1 * *"
 QUIET_SECONDS = 60  # a file that has not changed for this long has finished arriving
+SHOWN = launchpad_settings()  # as they were when the UI loaded this
 _NO_RUN_YET = "There is no run to repeat yet. Start one with `truecast run FILE`."
 
 
@@ -71,3 +73,20 @@ def on_crash(context: dg.RunFailureSensorContext) -> None:
         with locked(warehouse, unfinished.run_id, Dagster(context.instance).has_ended):
             if killed := ending.settle_killed_run(warehouse):
                 ending.show_in_sql(warehouse, killed)
+
+
+@dg.sensor(
+    minimum_interval_seconds=10,
+    default_status=dg.DefaultSensorStatus["RUNNING" if home.PORT in os.environ else "STOPPED"],
+)
+def on_new_settings(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+    """Reloads the UI after a run with other settings, so that the launchpad opens with those."""
+    is_busy = is_locked(home.served_warehouse(), Dagster(context.instance).has_ended)
+    if home.PORT not in os.environ or is_busy or launchpad_settings() == SHOWN:
+        return dg.SkipReason("The launchpad has the last run's settings.")
+    from dagster_graphql import DagsterGraphQLClient
+
+    client = DagsterGraphQLClient(home.HOST, int(os.environ[home.PORT]))
+    # The reload replaces this very process, so nothing waits for it.
+    Thread(target=client.reload_repository_location, args=["truecast"], daemon=True).start()
+    return dg.SkipReason("The launchpad is taking up the last run's settings.")

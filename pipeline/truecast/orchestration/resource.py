@@ -10,9 +10,10 @@ from typing import Any, Literal, get_args, get_origin
 import dagster as dg
 from pydantic import Field, create_model
 
-from truecast.core.settings import Settings, help_text, value_type
+from truecast.core.errors import InputError
+from truecast.core.settings import Settings, help_text, value_type, with_setting_names
 from truecast.orchestration import home
-from truecast.runner.request import request_from
+from truecast.runner.request import last_settings, request_from
 from truecast.runner.run import Run, open_run
 
 _NO_FILE = "Leave it blank to repeat the last run, with any changes given here, or to run the demo."
@@ -53,10 +54,21 @@ class RunResource(_Settings):
         config: Any = run.run_config
         written = config.get("resources", {}).get("run", {}).get("config", {})  # even as null
         values = self.model_dump(mode="json")
-        given = {name: x for name, x in values.items() if x is not None or name in written}
+        given = {name: values[name] for name in written}  # the rest only fill the launchpad
         request = request_from(given, home.served_warehouse(), run.parent_run_id)
         with open_run(request, run.run_id, log, Dagster(instance)) as opened:
+            if home.WORKING_FOLDER in os.environ:  # the UI launched it
+                opened.reworded = with_setting_names
             yield opened
+
+
+def launchpad_settings() -> dict[str, Any]:
+    """Those of the last run that are not the defaults, where this process serves the UI."""
+    try:
+        last = home.WORKING_FOLDER in os.environ and last_settings(home.served_warehouse())
+        return Settings.of(last).model_dump(mode="json", exclude_defaults=True) if last else {}
+    except InputError:  # a run will say why
+        return {}
 
 
 @dataclass(frozen=True)

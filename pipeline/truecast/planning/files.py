@@ -1,19 +1,22 @@
-"""What reading any planner's file takes: its numbers, and the series that each row is about."""
+"""What reading any planner's file takes: its numbers, its dates and the series of each row."""
 
 import re
 
 import numpy as np
 import pandas as pd
 
+from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ReadSettings
 from truecast.core.wording import listed, quoted
+from truecast.ingest.cells.dates import Dates
 from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
 from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.keys import Key
 from truecast.ingest.sources.source import Source
 from truecast.ingest.table import Table, load
+from truecast.ingest.timing.zones import wall_clock
 
 ID = r"unique id|series( id)?|id"
 
@@ -57,6 +60,20 @@ def series_of(
     unknown = ["/".join(cells) for cells in theirs[rows < 0] if any(cells)]
     notes = [f"Series that the data lacks: {listed(unknown, 3)}."] if unknown else []
     return rows[key.codes], notes
+
+
+def moments(calendar: Calendar, dates: Dates) -> pd.DatetimeIndex:
+    """In the calendar's time zone."""
+    clock = pd.DatetimeIndex(wall_clock(dates, calendar.timezone))
+    if not calendar.timezone:
+        return clock
+    local = clock.tz_localize(calendar.timezone, np.ones(len(clock), bool), "shift_forward")
+    exact = pd.DatetimeIndex(dates.clock - dates.offsets, tz="UTC").tz_convert(calendar.timezone)
+    return exact.where(exact.notna(), local)
+
+
+def named(pattern: str, names: list[str]) -> list[str]:
+    return [name for name in names if re.fullmatch(pattern, words(name))]
 
 
 def unnamed(panel: Panel) -> str:

@@ -1,6 +1,5 @@
 """A file of stock, with a row for each series."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +7,20 @@ import pandas as pd
 
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
-from truecast.core.settings import ForecastSettings, ReadSettings
+from truecast.core.settings import ForecastSettings, ReadSettings, reading_of
 from truecast.core.wording import listed, quoted
 from truecast.ingest.layout.head import Head
 from truecast.ingest.sources.files import open_parts
 from truecast.ingest.sources.source import Source
-from truecast.planning.files import ID, key_columns, load_numbers, series_of, unnamed, words
+from truecast.planning.files import (
+    ID,
+    key_columns,
+    load_numbers,
+    named,
+    series_of,
+    unnamed,
+    words,
+)
 
 _AMOUNT = r"((qty|quantity|units|stock|inventory) )?({})( (qty|quantity|units|stock))?"
 ROLES = {
@@ -36,11 +43,11 @@ def read_stock(panel: Panel, settings: ForecastSettings) -> tuple[pd.DataFrame, 
 
 
 def _read(path: str, panel: Panel, settings: ForecastSettings) -> tuple[pd.DataFrame, list[str]]:
-    reading = settings if isinstance(settings, ReadSettings) else ReadSettings()
+    reading = reading_of(settings)
     source = Source(open_parts(path, ReadSettings()))
     head = Head(source, reading.missing)
     keys = key_columns(head.names, list(panel.keys))
-    ids = [] if keys else _named(ID, head.names)[:1]
+    ids = [] if keys else named(ID, head.names)[:1]
     roles = _roles(source, [name for name in head.names if name not in keys], settings)
     table = load_numbers(source, head, keys + ids, list(roles), reading)
     if not (found := series_of(table, keys, next(iter(ids), None), panel)):
@@ -71,7 +78,7 @@ def _read(path: str, panel: Panel, settings: ForecastSettings) -> tuple[pd.DataF
 
 def _roles(source: Source, names: list[str], settings: ForecastSettings) -> dict[str, str]:
     """By column."""
-    roles = {name: role for role, pattern in ROLES.items() for name in _named(pattern, names)}
+    roles = {name: role for role, pattern in ROLES.items() for name in named(pattern, names)}
     for role in ("lead_time", "service_level"):
         roles |= dict.fromkeys(source.found([getattr(settings, role) or ""]), role)
     if "on_hand" not in roles.values():
@@ -80,7 +87,3 @@ def _roles(source: Source, names: list[str], settings: ForecastSettings) -> dict
         if len(twins := [name for name in roles if roles[name] == role]) > 1:
             raise InputError(f"The columns {listed(twins)} mean the same. Keep one.")
     return roles
-
-
-def _named(pattern: str, names: list[str]) -> list[str]:
-    return [name for name in names if re.fullmatch(pattern, words(name))]

@@ -15,7 +15,7 @@ from truecast.prepare import profile
 from truecast.prepare.bounds import Bounds
 from truecast.prepare.closures import find_closures
 from truecast.prepare.events import Effect, is_event, smooth_events
-from truecast.prepare.outliers import clean_outliers, usual_last_values
+from truecast.prepare.outliers import clean_outliers, odd_ends
 from truecast.prepare.shocks import without_shocks
 from truecast.prepare.stationarity import Stationarity
 from truecast.prepare.transform import prefers_log, to_working
@@ -60,7 +60,8 @@ class History:
     def without_odd_ends(self) -> "History":
         """One odd last value is no evidence of a new level, until a second follows it."""
         y, lasts = self.y.with_values(self.y.values.copy()), self.y.offsets[1:] - 1
-        y.values[lasts] = usual_last_values(self.y, self.season)
+        odd = odd_ends(self.y, self.season)
+        y.values[lasts[odd.rows]] = odd.expected
         return replace(self, y=y, last_values=self.y.values[lasts])
 
     @property

@@ -1,5 +1,7 @@
 """One-off outliers, smoothed out so that they do not drag a forecast."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from truecast.core.kernels import kernel, median
@@ -19,28 +21,35 @@ def clean_outliers(y: Ragged, season: int) -> Ragged:
     return y.with_values(values)
 
 
-def usual_last_values(y: Ragged, season: int) -> np.ndarray:
-    """Each series' last value or, where that alone is odd, what was to be expected there.
+class OddEnds(NamedTuple):
+    rows: np.ndarray
+    expected: np.ndarray
+    changes: np.ndarray  # how many median changes, in logs, the value lies from that
+
+
+def odd_ends(y: Ragged, season: int) -> OddEnds:
+    """The series whose last value alone is odd.
 
     It is odd if it is far to one side of the value before, of the recent median, and of what
     last season's change would have given. So two such values in a row are a new level.
     """
     last, before = y.tail(1)[:, 0], y.tail(2)[:, 0]
     is_jump = (last >= 0) & ((last > ODD_FACTOR * before) | (ODD_FACTOR * last < before))
-    rows = np.flatnonzero(is_jump & (y.lengths > SHORTEST))
+    rows = np.flatnonzero(is_jump & (y.lengths > SHORTEST) & (season > 1))  # a year's jump is real
     past = y.tail(RECENT + season + 2, rows)[:, :-1]
     is_steady = ~(past[:, -RECENT:] <= 0).any(axis=1)
     rows, past = rows[is_steady], past[is_steady]
     logs = np.log(np.where(past > 0, past, np.nan))
     changes = np.diff(logs)
-    seasonal = logs[:, -1] + np.nan_to_num(changes[:, -season]) * (season > 1)
+    seasonal = logs[:, -1] + np.nan_to_num(changes[:, -season])
     expected = np.array([logs[:, -1], np.median(logs[:, -5:], axis=1), seasonal])
     typical = np.nanmedian(np.abs(changes[:, -RECENT:]), axis=1)
     limits = np.maximum(ODD_CHANGES * typical, np.log(ODD_FACTOR))
     excess = np.log(np.maximum(last[rows], past[:, -1] / 20)) - expected  # a zero too
-    is_odd = (excess.min(axis=0) > limits) | (excess.max(axis=0) < -limits)
-    last[rows[is_odd]] = np.exp(np.median(expected, axis=0))[is_odd]
-    return last
+    is_low = ODD_FACTOR * last[rows] < np.nanmedian(past[:, -RECENT:], axis=1)  # no peak's end
+    is_odd = (excess.min(axis=0) > limits) | (is_low & (excess.max(axis=0) < -limits))
+    far = np.abs(excess).min(axis=0) / np.maximum(typical, 1e-3)
+    return OddEnds(rows[is_odd], np.exp(np.median(expected, axis=0))[is_odd], far[is_odd])
 
 
 @kernel

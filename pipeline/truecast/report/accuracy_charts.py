@@ -28,12 +28,25 @@ def mean_ranks(models: list[Row]) -> Chart:
     return chart
 
 
+def losses(models: list[Row]) -> Chart:
+    """From `leaderboard`, best first."""
+    names = {float(place): shortened(row.name, _LONGEST_NAME) for place, row in enumerate(models)}
+    x = axes.numbers(0, column(models, "crps")).titled("Lower is better")
+    chart = Chart("CRPS", x, Axis(len(models) - 0.5, -0.5, names), 24 * len(models))
+    chart.legend = {"ours": "published", "naive": "others"}
+    for place, row in enumerate(models):
+        chart.bar(
+            (0, row.crps), (place - 0.3, place + 0.3), "ours" if row.is_published else "naive"
+        )
+    return chart
+
+
 def error_by_step(published: list[Row], naive: list[Row], noun: str) -> Chart:
     x = axes.counts(1, published[-1].step).titled(f"{noun.capitalize()}s ahead")
-    chart = Chart("Error (MASE)", x, axes.numbers(0, column(published + naive, "mase")))
+    chart = Chart("Error (CRPS)", x, axes.numbers(0, column(published + naive, "crps")))
     chart.legend = {"ours": "published", "naive": "seasonal naive"} if naive else {}
     for rows, style in (naive, "naive"), (published, "ours"):
-        chart.trace(column(rows, "step"), column(rows, "mase"), style)
+        chart.trace(column(rows, "step"), column(rows, "crps"), style)
     return chart
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from truecast.warehouse.results import Results, Row
 
-MOST_TOTALS = 12  # of each grouping
+MOST_TOTALS = 3000  # shared evenly among the groupings
 # The nearest calendar periods of each grouping, or else its longest spans, and the largest of them.
 # The first release's builds have no calendar periods.
 _TOTALS = f"""
@@ -23,7 +23,7 @@ _TOTALS = f"""
     ) as place
     from spans left join held on (spans.total_by, spans.period, spans.periods)
         is not distinct from (held.total_by, held.period, held.periods)
-    qualify place <= {MOST_TOTALS}
+    qualify place * (select count(distinct total_by) from totals) <= {MOST_TOTALS}
     order by spans.total_by, place
 """
 _LEVELS = """
@@ -75,14 +75,15 @@ def verdicts(results: Results) -> list[Verdict]:
 
 
 def _verdict(row: Row) -> Verdict:
+    theirs = row.model.replace("yours ", "your ", 1)
     same = f"on the same {row.scored:,} forecasts."
     if row.winner is None:
-        return Verdict(f"Neither truecast nor {row.model} won,", same)
+        return Verdict(f"Neither truecast nor {theirs} won,", same)
     has_won = row.winner == "truecast"
     margin = f"{abs(row.saving):.1%} " if row.saving is not None else ""
     ours, yours = getattr(row, row.measure), getattr(row, f"your_{row.measure}")
     return Verdict(
-        f"truecast {'beat' if has_won else 'lost to'} {row.model}:",
+        f"truecast {'beat' if has_won else 'lost to'} {theirs}:",
         f"its {row.measure.upper()} is {margin}{'lower' if has_won else 'higher'} "
         f"({ours:.3f} against {yours:.3f}) {same} "
         f"Its median was closer for {row.series_won:,} of {row.series:,} series.",

@@ -1,4 +1,4 @@
-"""The report, and the page of one series."""
+"""The report, the page of one series, and that of a search."""
 
 from functools import cache
 from pathlib import PurePath
@@ -10,11 +10,14 @@ from truecast.core.fallbacks import FALLBACK
 from truecast.core.files import replacing
 from truecast.core.wording import amount, counted, number, percent
 from truecast.report import attention, decisions, gallery, wording
+from truecast.report.directory import directory
 from truecast.report.scores import Scores
 from truecast.report.series_details import SeriesDetails
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
 
+MOST_BYTES = 9_900_000
+_DIRECTORY = '<script type="application/json" id="directory">'
 _MOST_CONTESTS = 60  # the overall rows come first
 _ALERTS = """
     select * replace (examples::json::map(varchar, varchar)[] as examples)
@@ -31,24 +34,38 @@ _SAVING = """
 """
 
 
-def report(results: Results) -> str:
-    concerns = list(attention.of_latest_run(results))
+def report(results: Results, served: bool = False) -> str:
+    concerns = [*attention.of_series(results), *attention.of_alerts(results)]
     if results.run is None:
         return _page("stopped.html", results, concerns=concerns, alerts=results.rows(_ALERTS))
     scores = Scores.of(results)
-    return _page(
+    cards = gallery.cards(results, results.run, [c.series for c in concerns if c.series])
+    page = _page(
         "report.html",
         results,
+        served=served,
         concerns=attention.ranked([*concerns, *attention.of_forecast(results, scores)]),
         alerts=results.rows(_ALERTS),
         scores=scores,
-        cards=gallery.cards(results, results.run),
+        cards=cards,
         span=results.first(_SPAN),
         costs=results.first(_SAVING),
         verdicts=decisions.verdicts(results),
         contests=results.rows("from head_to_head limit ?", _MOST_CONTESTS),
         decided=decisions.Decisions.of(results),
     )
+    return _with_directory(page, results, cards, 0 if served else MOST_BYTES - len(page.encode()))
+
+
+def search_page(results: Results, text: str) -> str:
+    cards = gallery.search(results, results.run, text) if results.run else []
+    page = _page("search.html", results, served=True, cards=cards, text=text)
+    return _with_directory(page, results, cards, 0) if results.run else page
+
+
+def _with_directory(page: str, results: Results, cards: list[gallery.Card], room: int) -> str:
+    drawn = [card.series.unique_id for card in cards]
+    return page.replace(_DIRECTORY, _DIRECTORY + directory(results, drawn, room), 1)
 
 
 def publish_report(warehouse: Warehouse) -> None:
@@ -57,8 +74,8 @@ def publish_report(warehouse: Warehouse) -> None:
         draft.write_text(report(Results(connection)), encoding="utf-8")
 
 
-def series_page(details: SeriesDetails) -> str:
-    return _page("series.html", details.results, details=details)
+def series_page(details: SeriesDetails, served: bool = False) -> str:
+    return _page("series.html", details.results, served=served, details=details)
 
 
 def _page(template: str, results: Results, **context: object) -> str:
@@ -66,7 +83,9 @@ def _page(template: str, results: Results, **context: object) -> str:
     # A report is passed around, so it leaves out the folders on its author's machine.
     source = run and PurePath(run.source).name
     page = _templates().get_template(template)
-    return page.render(run=run, source=source, period=period, **context)
+    return page.render(
+        run=run, source=source, period=period, failure=attention.failure(results), **context
+    )
 
 
 @cache
@@ -75,5 +94,5 @@ def _templates() -> jinja2.Environment:
     environment = TEMPLATES.overlay(loader=loader)
     filters = number, percent, amount, wording.tier_name, counted
     environment.filters |= {function.__name__: function for function in filters}
-    environment.globals["fallback"] = FALLBACK
+    environment.globals |= {"fallback": FALLBACK, "served": False, "most_found": gallery.MOST_FOUND}
     return environment

@@ -86,6 +86,10 @@ class Tier:
         models = self._rows("model_ranks", "series > 1", "mean_rank, name")
         return accuracy_charts.mean_ranks(models) if len(models) > 1 else None
 
+    def loss_chart(self) -> Chart | None:
+        ranked = [row for row in self.leaderboard if row.rank and row.crps is not None]
+        return accuracy_charts.losses(ranked) if ranked else None
+
     def error_chart(self) -> Chart | None:
         published = self._rows("accuracy_by_step", "is_published", "step")
         naive = self._rows("accuracy_by_step", "is_naive", "step")

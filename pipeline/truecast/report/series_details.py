@@ -25,7 +25,11 @@ _BACKTESTS = """
     select
         cutoff, ds, ds as date, step, q025, q10, q50, q90, q975, y - q50 as error
     from backtests semi join (from candidates where is_published) using (model, interval_method)
-    where unique_id = ? order by cutoff desc, step
+    where unique_id = ? and cutoff in (select cutoff from origins where is_sampled)
+    order by cutoff desc, step
+"""
+_DRIVERS = """
+    select unique_id, ds, ds as date, driver, effect from drivers where unique_id = ? order by rowid
 """
 _RESIDUALS = """
     select model, ds as date, value from components
@@ -55,16 +59,35 @@ class SeriesDetails:
         return self._rows("from forecasts where unique_id = ? order by step")
 
     @cached_property
+    def overrides(self) -> dict[object, Row]:
+        """By date."""
+        query = "from overrides where unique_id = ? and run_id = ?"
+        run = self.results.run if self.results.has("overrides") else None
+        rows = self.results.rows(query, self.series.unique_id, run.run_id) if run else []
+        return {row.ds: row for row in rows}
+
+    @property
+    def exceptions(self) -> list[Row]:
+        has_them = self.results.has("exceptions")
+        return self._rows("from exceptions where unique_id = ?") if has_them else []
+
+    @cached_property
     def scores(self) -> list[Row]:
         return self._rows("from series_scores where unique_id = ? order by crps, model")
 
     def charts(self) -> list[Chart]:
-        return [self.forecast_chart(), *self.backtest_charts(), *self.residual_charts()]
+        forecast = filter(None, [self.forecast_chart(), self.drivers_chart()])
+        return [*forecast, *self.backtest_charts(), *self.residual_charts()]
+
+    def drivers_chart(self) -> Chart | None:
+        found = self._grouped(_DRIVERS) if self.results.has("drivers") else {}
+        return series.drivers(found[self.series.unique_id]) if found else None
 
     def forecast_chart(self, periods: int | None = None) -> Chart:
         query = "select unique_id, ds as date, * exclude (unique_id) from forecasts"
         (forecast,) = self._grouped(f"{query} where unique_id = ? order by step").values()
-        history = self._part(slice(-(periods or periods_shown(len(self.forecast))), None))
+        shown = slice(-(periods or periods_shown(len(self.forecast))), None)
+        history = self._part(shown) if self.series.length else None
         return series.fan(f"Forecast of {self.series.unique_id}", history, forecast).resized(260)
 
     def history_chart(self) -> Chart | None:
@@ -105,8 +128,10 @@ class SeriesDetails:
 
     @cached_property
     def _history(self) -> Columns:
-        query = "select unique_id, ds, ds as date, y_used, is_filled from observations"
-        (history,) = self._grouped(f"{query} where unique_id = ? order by ds").values()
+        query = "select unique_id, ds, ds as date, coalesce(y, y_used) as value, is_filled"
+        (history,) = self._grouped(
+            f"{query} from observations where unique_id = ? order by ds"
+        ).values()
         return history
 
     @cached_property

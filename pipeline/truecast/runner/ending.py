@@ -80,6 +80,7 @@ def _give_up(warehouse: Warehouse, row: RunRow, alerts: list[Alert]) -> None:
     """Take back what the run had begun to publish, and put its end on record."""
     remove(warehouse.build(row.run_id).folder)
     warehouse.record.forget_forecasts(row.run_id)
+    warehouse.record.path("overrides", row.run_id).unlink(missing_ok=True)
     report(warehouse, row, alerts)
     warehouse.unfinished.unlink(missing_ok=True)
 

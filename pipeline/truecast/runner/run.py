@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -46,6 +46,10 @@ class Run:
     checks: list[CheckResult] = field(default_factory=list)
     error: BaseException | None = None
     is_over: bool = False  # no stage comes after those that it has begun
+    reworded: Callable[[str], str] = str  # a message, for whoever started the run
+
+    def warn(self, message: str) -> None:
+        self.log.warning(self.reworded(message))
 
     def record(self, checks: list[CheckResult]) -> None:
         self.checks, run_id = checks, self.row.run_id

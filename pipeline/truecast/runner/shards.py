@@ -14,6 +14,7 @@ from truecast.core.files import atomically, load_pickle, save_pickle
 from truecast.core.panel import Panel
 from truecast.engine.cache import Cache
 from truecast.engine.plan import BacktestPlan
+from truecast.warehouse.folder import FORECASTER
 from truecast.warehouse.record import parquet_writer
 from truecast.warehouse.store import load_panel
 
@@ -44,7 +45,7 @@ class Shards:
 
     @property
     def forecaster(self) -> Path:
-        return self.folder / "forecaster.pickle"
+        return self.folder / FORECASTER
 
     def read(self, rows: np.ndarray | None = None) -> Panel:
         return self.plan.for_models(load_panel(self.panel, rows))

@@ -18,9 +18,10 @@ from truecast.core.files import save_pickle
 from truecast.core.panel import Panel
 from truecast.engine.fingerprint import fingerprint
 from truecast.quality.profiling.changes import unit_factors
-from truecast.quality.records import Alert, CheckResult, fingerprint_of
+from truecast.quality.records import CheckResult
 from truecast.report.pages import publish_report
 from truecast.runner import cluster, ending, work
+from truecast.runner.alerts import drift_alerts, exception_alerts
 from truecast.runner.progress import Progress
 from truecast.runner.run import Run
 from truecast.warehouse import pruning, publishing
@@ -31,7 +32,8 @@ from truecast.warehouse.store import load_panel, save_panel
 
 Facts = dict[str, Any]
 T = TypeVar("T")
-_DECISIONS = ("gaps", "combined", "skipped", "dates moved")  # in the summary of a reading
+# In the summary of a reading.
+_DECISIONS = ("gaps", "combined", "skipped", "dates moved", "stock-outs", "new items")
 _HEADLINE = """
     select round(columns(['mase', 'crps', 'skill', 'coverage_80', 'fallback_share']), 4)
     from leaderboard where is_published and tier = 'all'
@@ -46,6 +48,8 @@ def stage(doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
         try:
             return function(run, *arguments)
         except BaseException as error:
+            if isinstance(error, InputError):
+                error.args = (run.reworded(str(error)),)
             # Ctrl-C can make a library fail as it tidies up, which is no failure of the run.
             cause: BaseException | None = error
             while isinstance(cause, Exception | SystemExit | GeneratorExit | CancelledError):
@@ -73,7 +77,7 @@ def read(run: Run) -> ingest.Reading:
         raise
     for topic in _DECISIONS:
         if topic in reading.summary:
-            run.log.warning(f"{topic.capitalize()}: {reading.summary[topic]}")
+            run.warn(f"{topic.capitalize()}: {reading.summary[topic]}")
     return reading
 
 
@@ -93,13 +97,14 @@ def accept(run: Run, reading: ingest.Reading) -> Facts:
     key = fingerprint(panel, run.settings, live=live)
     facts = {
         "frequency": reading.summary.get("frequency"),
-        "series": len(panel),
+        "series": len(panel) + len(panel.new_items or ()),
         "observations": int(np.count_nonzero(~np.isnan(panel.y.values))),
     }
     pruning.prune_store(run.warehouse, in_hand=key)
     save_panel(panel, run.warehouse.panel(key))
     run.advance(Progress(run.settings, run.row.started_at, run.checks, live, key, facts))
-    return {**reading.summary, "row_count": facts["observations"], "fingerprint": key}
+    summary = {topic: run.reworded(text) for topic, text in reading.summary.items()}
+    return {**summary, "row_count": facts["observations"], "fingerprint": key}
 
 
 @stage("Preparing")
@@ -111,13 +116,17 @@ def prepare(run: Run) -> Facts:
     key, count = progress.fingerprint, settings.shards
     places = warehouse.shards(key, count), warehouse.cache
     shards, notes = work.prepare(warehouse.panel(key), settings, *places, count, progress.live)
+    if settings.overrides:  # a mistake in them should not wait for the forecasts
+        notes += work.read_overrides(shards, settings.overrides).notes
     plan = shards.plan
     facts = {"horizon": plan.horizon, "origins": len(plan.cutoffs), "shards": len(shards.names)}
     run.advance(replace(progress, shards=shards, facts=progress.facts | facts))
     for note in notes:
-        run.log.warning(note)
+        run.warn(note)
     cutoffs = ", ".join(map(plan.calendar.name, plan.cutoffs))
-    return facts | {"cutoffs": cutoffs} | ({"notes": " ".join(notes)} if notes else {})
+    return (
+        facts | {"cutoffs": cutoffs} | ({"notes": run.reworded(" ".join(notes))} if notes else {})
+    )
 
 
 @stage("Learning")
@@ -166,6 +175,11 @@ def build(run: Run, selection: list[str] | None = None) -> list[NodeResult]:
     if len(rescaled := _rescaled(run)):
         rows = rescaled.rename("factor").reset_index().assign(run_id=run.row.run_id)
         warehouse.record.write("rescaled", run.row.run_id, pa.table(rows, SCHEMAS["rescaled"]))
+    if run.settings.overrides:
+        overrides = work.read_overrides(run.shards, run.settings.overrides)
+        changed = overrides.applied(run.shards.results / "forecasts")
+        rows = changed.add_column(0, "run_id", pa.repeat(run.row.run_id, len(changed)))
+        warehouse.record.write("overrides", run.row.run_id, rows)
     _give_back_memory()
     run.row.status = "succeeded"  # as it will be, if anyone ever sees this build
     warehouse.record.write_run(run.row)
@@ -187,7 +201,8 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
     headline = next(iter(made.rows(_HEADLINE)), {})  # once published, a user may lock it
     made.keep_forecasts(warehouse.record)
     run.record(run.checks)
-    ending.report(warehouse, run.row, quality.alerts_from(run.checks) + _drift_alerts(drift))
+    alerts = [*exception_alerts(made), *quality.alerts_from(run.checks), *drift_alerts(drift)]
+    ending.report(warehouse, run.row, alerts)
     publishing.publish(warehouse, made)
     save_pickle(warehouse.read_at, run.progress.read_at)
     pruning.prune_store(warehouse, in_hand=None)
@@ -206,7 +221,7 @@ def report(run: Run) -> Facts:
     try:
         publish_report(run.warehouse)
     except Exception as error:
-        run.log.warning(f"The report could not be written: {error!r}. Try `truecast report`.")
+        run.warn(f"The report could not be written: {error!r}. Try `truecast report`.")
         return {}
     return {"page": run.warehouse.report}
 
@@ -246,12 +261,3 @@ def _enforce(run: Run, checks: list[CheckResult]) -> None:
     run.record(checks)
     if stoppers := [result.message for result in checks if result.stops_run]:
         raise InputError(" ".join(stoppers))
-
-
-def _drift_alerts(drift: list[Facts]) -> list[Alert]:
-    """One alert, which counts as unchanged while the same measures drift in the same tiers."""
-    if not (drifting := [row for row in drift if row["is_drifting"]]):
-        return []
-    message = " ".join(row["message"] for row in drifting)
-    identity = fingerprint_of("drift", sorted(f"{r['tier']} {r['measure']}" for r in drifting))
-    return [Alert("drift", "warning", message, identity)]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from truecast.core.columns import Tables
@@ -13,21 +14,25 @@ from truecast.engine.forecaster import Forecaster
 from truecast.engine.parallel import in_threads
 from truecast.engine.rows import unreconciled
 from truecast.hierarchy.blocks import Block, Moments
-from truecast.hierarchy.dependence import Dependence
+from truecast.hierarchy.dependence import Comonotonic, Dependence
 from truecast.hierarchy.group_forecasts import GroupForecasts
 from truecast.hierarchy.groups import Groups
 from truecast.hierarchy.reconciler import Hierarchy, Reconciler
 from truecast.hierarchy.totals import series_totals
 from truecast.planning.orders import Orders
+from truecast.prepare.stockouts import without_stockouts
 from truecast.runner.shards import Shards
 from truecast.warehouse.store import load_panel
 
 T = TypeVar("T")
 
 
-def totals(shards: Shards, forecaster: Forecaster) -> Tables:
-    """The published forecast's own rows too, which the shards held back."""
-    plan, given = shards.plan, load_panel(shards.panel)
+def totals(shards: Shards, forecaster: Forecaster, new: pa.Table | None) -> Tables:
+    """The published forecast's own rows too, which the shards held back.
+
+    `new` holds the forecasts of the new items.
+    """
+    plan, given = shards.plan, without_stockouts(load_panel(shards.panel)).with_new_items()
     panel, groups = plan.for_models(given), Groups.of(given, plan.settings.total_by)
     ids, hierarchy = pd.Index(panel.ids, dtype=object), None
     ids.get_indexer(ids[:1])  # builds its lookup table, which threads must not race to do
@@ -63,5 +68,11 @@ def totals(shards: Shards, forecaster: Forecaster) -> Tables:
                 yield "backtests", block.table.filter(block.table["y"].is_valid())
             yield from series_totals(block, dependence, plan)
             yield from orders.demand(block, dependence) if orders else []
+        if new is not None and cutoff == plan.end:
+            block = Block.of(new, panel, ids, cutoff, plan.horizon)
+            if reconciler:
+                reconciler.add_new_items(block)
+            yield from series_totals(block, Comonotonic(), plan)
+            yield from orders.demand(block, Comonotonic()) if orders else []
         yield from reconciler.tables(dependence) if reconciler else []
     yield from orders.stock_table() if orders else []

@@ -1,6 +1,7 @@
 """The engine's work on disk: plan, fit, forecast each shard, and add up."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,13 @@ from truecast.core.columns import Tables, from_rows
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle, save_pickle
 from truecast.core.panel import Panel
-from truecast.core.settings import ForecastSettings
+from truecast.core.settings import ForecastSettings, reading_of
 from truecast.engine.benchmarks import backtest_benchmarks
 from truecast.engine.cache import Cache
 from truecast.engine.fingerprint import fingerprint
 from truecast.engine.forecaster import Forecaster
+from truecast.engine.new_items.forecasts import NewItems
+from truecast.engine.new_items.peers import Catalogue
 from truecast.engine.parallel import blocks_of, map_blocks
 from truecast.engine.plan import BacktestPlan, require_future
 from truecast.hierarchy.groups import Groups
@@ -21,11 +24,13 @@ from truecast.hierarchy.spans import check_spans
 from truecast.models.registry import entry, is_fast
 from truecast.planning.incumbent.matching import Incumbent
 from truecast.planning.orders import Orders
+from truecast.planning.overrides import Overrides
+from truecast.prepare.stockouts import without_stockouts
 from truecast.runner.live import Published, live_errors
 from truecast.runner.shards import BENCHMARKS, TOTALS, Shards
 from truecast.runner.totals import totals
 from truecast.tables import SCHEMAS
-from truecast.warehouse.store import load_panel
+from truecast.warehouse.store import has_new_items, load_panel
 
 BLOCKS_A_SHARD = 32
 
@@ -39,12 +44,15 @@ def prepare(
     live: Sequence[str] = (),
 ) -> tuple[Shards, list[str]]:
     """With notes for the user. `live` names the earlier runs that the intervals adapt to."""
-    given = load_panel(path)
-    Groups.of(given, settings.total_by)  # a wrong total should not wait for the shards to end
+    given = without_stockouts(load_panel(path))
+    everyone = given.with_new_items()
+    Groups.of(everyone, settings.total_by)  # a mistake should not wait for the shards to end
     incumbent = Incumbent.of(settings.against, given, settings) if settings.against else None
     plan = BacktestPlan.of(given, settings, incumbent.cutoffs if incumbent else None)
     check_spans(plan.end, plan.calendar, settings)
-    notes = plan.notes + (Orders.of(given, plan).notes if settings.lead_time else [])
+    notes = plan.notes + (Orders.of(everyone, plan).notes if settings.lead_time else [])
+    if given.new_items:
+        list(map(Catalogue(given, plan).like, range(len(given), len(everyone))))
     require_future(panel := plan.for_models(given), plan.horizon)
     blocks = blocks_of(panel, plan.horizon)
     count = min(shard_count or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
@@ -93,10 +101,24 @@ def forecast_shard(shards: Shards, name: str) -> dict[str, int | str]:
 
 
 def add_up(shards: Shards) -> None:
-    """The totals, once every shard has been forecast."""
+    """The new items and the totals, once every shard has been forecast."""
     if shards.finished(TOTALS) is None:
-        has_totals = shards.plan.settings.has_totals
-        shards.finish(TOTALS, totals(shards, _forecaster(shards)) if has_totals else [])
+        shards.finish(TOTALS, _new_items_and_totals(shards))
+
+
+def _new_items_and_totals(shards: Shards) -> Tables:
+    plan, new = shards.plan, {}
+    if has_new_items(shards.panel) or reading_of(plan.settings).like:
+        items = NewItems(shards.read(), plan)
+        new = dict(items.forecasts(partial(_forecaster(shards).forecast_block, end=plan.end)))
+        yield from (*new.items(), *items.backtests())
+    if plan.settings.has_totals:
+        yield from totals(shards, _forecaster(shards), new.get("forecasts"))
+
+
+def read_overrides(shards: Shards, path: str) -> Overrides:
+    panel = without_stockouts(load_panel(shards.panel)).with_new_items()
+    return Overrides.read(path, panel, shards.plan)
 
 
 def _series(forecaster: Forecaster, shards: Shards, blocks: list[range]) -> Tables:

@@ -12,6 +12,8 @@ from truecast.core.files import replacing
 from truecast.warehouse.build import DATABASE, Build
 from truecast.warehouse.record import FORMAT_VERSION, Record, RunRow
 
+FORECASTER = "forecaster.pickle"  # beside a run's results
+
 
 class Warehouse:
     def __init__(self, root: str | Path) -> None:

@@ -67,6 +67,12 @@ SCHEMAS = {
     ),
     # The series whose whole history the run's delivery had in a new unit: new over old.
     "rescaled": pa.schema({"run_id": _TEXT, "unique_id": _TEXT, "factor": _NUMBER}),
+    # The forecasts that the run's overrides changed, with the totals that each is part of.
+    "overrides": pa.schema(
+        {"run_id": _TEXT, "unique_id": _TEXT, "ds": pa.timestamp("us"), "step": pa.int32()}
+        | dict.fromkeys(["naive", "forecast", "final"], _NUMBER)
+        | {"reason": _TEXT, "author": _TEXT, "groups": pa.map_(_TEXT, _TEXT)}
+    ),
 }
 EVERY_RUN = ("runs", "quality_checks", "alerts")  # written however a run ends
 FORECASTS = ("published", "promised")  # written as it publishes

@@ -14,12 +14,17 @@ from truecast.core.files import atomically
 from truecast.core.panel import Panel, Ragged
 
 _GROUPS = ("keys", "labels", "static", "past", "known")  # of columns
+_NEW_ITEMS = "new_items.arrow"  # beside the panel's own file
 
 
 def save_panel(panel: Panel, path: Path) -> None:
     columns = {"id": pa.array(panel.ids, pa.string()), "start": panel.starts, "y": _lists(panel.y)}
     if panel.given_tiers is not None:
         columns["tier"] = panel.given_tiers
+    if panel.stockouts:
+        columns["stockouts"] = _lists(panel.stockouts)
+    if panel.new_items:
+        save_panel(panel.new_items, path.with_name(_NEW_ITEMS))
     for group in _GROUPS:
         for name, column in getattr(panel, group).items():
             columns[f"{group}:{name}"] = _lists(column) if isinstance(column, Ragged) else column
@@ -49,7 +54,17 @@ def load_panel(path: Path, rows: np.ndarray | None = None) -> Panel:
     calendar = Calendar.of(json.loads(table.schema.metadata[b"calendar"]))
     groups["holidays"] = json.loads(table.schema.metadata.get(b"holidays", "{}"))
     ids, starts, y = columns["id"], columns["start"], columns["y"]
-    return Panel(ids, starts, y, calendar, given_tiers=columns.get("tier"), **groups)
+    rest: dict = groups | {
+        "given_tiers": columns.get("tier"),
+        "stockouts": columns.get("stockouts"),
+    }
+    if rows is None and has_new_items(path):
+        rest["new_items"] = load_panel(path.with_name(_NEW_ITEMS))
+    return Panel(ids, starts, y, calendar, **rest)
+
+
+def has_new_items(path: Path) -> bool:
+    return path.name != _NEW_ITEMS and path.with_name(_NEW_ITEMS).exists()
 
 
 def _lists(column: Ragged) -> pa.Array:

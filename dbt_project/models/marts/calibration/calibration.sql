@@ -33,6 +33,8 @@ select
     case
         -- An interval's gap is shared by its two ends.
         when off_centre > coalesce(abs(excess) / 2, 0) then 'biased'
+        -- Actuals that tie with its ends can make up an interval's coverage.
+        when excess < 0 and coverage >= 0.77 then 'inconclusive'
         when excess < 0 then 'too narrow'
         when excess > 0 then 'too wide'
         when evidence < 20 or ks_statistic > 0.1 then 'inconclusive'
@@ -46,5 +48,7 @@ select
     is_published
 from uniformity
 join faults using (model, interval_method, tier)
+left join (select model, interval_method, tier, coverage from {{ ref('reliability') }} where level = 80)
+    using (model, interval_method, tier)
 join {{ ref('candidates') }} using (model, interval_method)
 order by is_published desc, model, interval_method, tier

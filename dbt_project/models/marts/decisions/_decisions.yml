@@ -87,7 +87,7 @@ models:
       - {name: quantity, data_type: double, description: "What brings the stock on hand and on order up to that, in whole packs and no less than the minimum. Null without a stock on hand."}
       - {name: lead_time, data_type: integer, description: "{{ doc('lead_time') }}"}
       - {name: service_level, data_type: double, description: "{{ doc('service_level') }}"}
-      - {name: demand, data_type: double, description: The expected demand over the lead time.}
+      - {name: demand, data_type: double, description: "The expected demand over the lead time, after any overrides."}
       - {name: safety_stock, data_type: double, description: How far `order_up_to` lies above that.}
       - {name: on_hand, data_type: double, description: "{{ doc('on_hand') }}"}
       - {name: on_order, data_type: double, description: "{{ doc('on_order') }}"}

@@ -1,7 +1,26 @@
-with targets as (
-    select unique_id, lead_time, service_level, mean as demand, {{ order_up_to() }} as order_up_to
+with forecast as (
+    select unique_id, lead_time, service_level, is_count, mean, {{ order_up_to() }} as level
     from {{ ref('lead_time_demand') }}
     where y is null
+),
+
+changes as (
+    select unique_id, sum(final - overrides.forecast) as change
+    from {{ current_overrides() }} as overrides
+    join forecast using (unique_id)
+    where step <= lead_time
+    group by all
+),
+
+-- An override that adds demand keeps the safety stock, and one that takes some away shrinks it.
+targets as (
+    select
+        unique_id, lead_time, service_level,
+        mean + coalesce(change, 0) as demand,
+        if(change < 0 and mean > 0, level * round(demand / mean, 12), level + coalesce(change, 0)) as exact,
+        if(is_count, round(exact), exact) as order_up_to
+    from forecast
+    left join changes using (unique_id)
 ),
 
 -- A series that has stopped has no target, and needs nothing.

@@ -3,6 +3,7 @@ with readings as (
     select {{ tier_or_all() }} as tier, step, cutoff, {{ measure_rows() }}
     from {{ ref('backtest_cells') }}
     semi join (from {{ ref('candidates') }} where is_published) using (model, interval_method)
+    where {{ is_regular() }}
     group by rollup (tier), step, cutoff
 ),
 

@@ -52,3 +52,17 @@ models:
       - {name: is_retry, data_type: boolean, description: Whether this is an earlier run's alert whose delivery had failed.}
       - {name: delivered_to, data_type: "varchar[]", description: Labels of the addresses that know of it.}
       - {name: delivery_error, data_type: varchar, description: Why delivery failed.}
+
+  - name: overrides
+    description: One row per run and forecast that its overrides changed.
+    columns:
+      - *run_id
+      - {name: unique_id, data_type: varchar, description: "{{ doc('unique_id') }}"}
+      - {name: ds, data_type: results.calendar_time, description: "{{ doc('ds') }}"}
+      - {name: step, data_type: integer, description: How many periods after the run's last date that is.}
+      - {name: naive, data_type: double, description: The seasonal naive forecast.}
+      - {name: forecast, data_type: double, description: The published mean.}
+      - {name: final, data_type: double, description: "{{ doc('final') }}"}
+      - {name: reason, data_type: varchar, description: "{{ doc('reason') }}"}
+      - {name: author, data_type: varchar, description: "{{ doc('author') }}"}
+      - {name: groups, data_type: "map(varchar, varchar)", description: "The totals that the series is part of: each one's `name`, by `total_by`."}

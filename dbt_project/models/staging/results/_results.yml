@@ -19,7 +19,7 @@ models:
       - &squared_scale {name: squared_scale, data_type: double, description: "The in-sample mean squared seasonal-naive error, which RMSSE divides by."}
       - &is_count {name: is_count, data_type: boolean, description: "Whether the values are small, whole and not negative."}
       - &series_confidence {name: confidence, data_type: double, description: "The chance that an actual lands within the run's tolerance of the median, averaged over the horizon."}
-      - {name: first_ds, data_type: results.calendar_time, description: The date of the first value.}
+      - {name: first_ds, data_type: results.calendar_time, description: "The date of the first value, or of a new item's launch."}
       - {name: last_ds, data_type: results.calendar_time, description: The date of the last value.}
       - {name: length, data_type: integer, description: Periods from the first value to the last.}
       - {name: filled, data_type: integer, description: How many of those periods were gaps.}
@@ -31,7 +31,7 @@ models:
       - {name: verdict, data_type: varchar, description: "What the two tests say: `stationary`, `detrend`, `difference`, `inconclusive` or `untested`."}
       - {name: differences, data_type: integer, description: How many times autoregressive models difference the series.}
       - {name: seasonal_differences, data_type: integer, description: How many times they difference it by season.}
-      - {name: status, data_type: varchar, description: "`active`, or `stopped` if it ended long before the others."}
+      - {name: status, data_type: varchar, description: "`active`, `stopped` if it ended long before the others, or `new` if it has no history."}
       - {name: keys, data_type: "map(varchar, varchar)", description: "Your own key columns, by name, as in `keys['store']`."}
 
   - name: observations
@@ -131,6 +131,36 @@ models:
       Paths through time from a model's latest fit, such as a trend, where asked for.
       One row per model, series, date and name.
     columns: [*model, *unique_id, *ds, *name, *value]
+
+  - name: drivers
+    description: >
+      Why each published mean is what it is. One row per series, future date and driver, for the
+      largest series up to 120,000 forecasts.
+    columns:
+      - *unique_id
+      - *ds
+      - {name: driver, data_type: varchar, description: "`baseline`, `season`, `holidays`, `event:` and its name, a known covariate's column, or `reconciliation`."}
+      - {name: effect, data_type: double, description: Its part of the mean. The effects of a series and date add up to that.}
+
+  - name: anomalies
+    description: Series that end on an unlikely run of zeros, or on one odd value. They feed `exceptions`.
+    columns:
+      - *unique_id
+      - {<<: *ds, description: The date of the last value.}
+      - {name: periods, data_type: integer, description: How many values are amiss.}
+      - {name: "y", data_type: double, description: The last value.}
+      - {name: expected, data_type: double, description: What the values before it would suggest.}
+      - {name: chance, data_type: double, description: "For zeros, how likely so many are."}
+      - {name: distance, data_type: double, description: "For an odd value, how far it lies from the expected, in half-widths of a 95% interval."}
+
+  - name: stockouts
+    description: One row per series and date that is marked as a stock-out, or none unless the run was given `stockout`.
+    columns:
+      - *unique_id
+      - *ds
+      - {name: sales, data_type: double, description: What was sold.}
+      - {name: demand, data_type: double, description: "An estimate of what would have been, which is never less."}
+      - {name: lost_sales, data_type: double, description: The difference.}
 
   - name: totals
     description: >

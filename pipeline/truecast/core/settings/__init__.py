@@ -1,5 +1,6 @@
 """One typed model behind the flags, `truecast.toml` and the Dagster launchpad."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from types import NoneType, UnionType
@@ -13,7 +14,8 @@ from truecast.core.settings.running import RunSettings
 __all__ = ["ForecastSettings", "QualitySettings", "ReadSettings", "RunSettings", "Settings"]
 
 
-INPUT_FILES = ("file", "future", "against", "stock")  # the settings that name data to read
+# The settings that name data to read.
+INPUT_FILES = ("file", "future", "against", "stock", "overrides")
 
 
 class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):
@@ -44,3 +46,22 @@ def help_text(name: str) -> str:
     return (
         f"{field.description} Default: {field.default}." if has_default else f"{field.description}"
     )
+
+
+def with_setting_names(message: str) -> str:
+    """For where there are no flags: `--lead-time 7` becomes `lead_time: 7`."""
+
+    def setting(flag: re.Match) -> str:
+        name, value = flag[1].replace("-", "_"), flag[2]
+        if name not in Settings.model_fields:
+            return flag[0]
+        if value and (value.isdigit() or value in get_args(value_type(name))):
+            return f"`{name}: {value}`"
+        return f"`{name}`" + (f" {value}" if value else "")
+
+    return re.sub(r"(?<![\w'/-])--([a-z]+(?:-[a-z]+)*)(?: (\w+))?", setting, message)
+
+
+def reading_of(settings: ForecastSettings) -> ReadSettings:
+    """How the data was read, where the engine was given all of a run's settings."""
+    return settings if isinstance(settings, ReadSettings) else ReadSettings()

@@ -42,6 +42,10 @@ class ReadSettings(Section):
     """A covariate column that is only known once its date has passed, such as temperature."""
     known: list[str] = []
     """A covariate column that is known ahead, such as a planned price."""
+    stockout: str | None = None
+    """A column that marks the periods whose sales understate demand, as the item ran out."""
+    like: str | None = None
+    """A column that names, for a new item, an older one that it should sell like."""
     future: str | None = None
     """A second file, with future values of the known columns."""
     holidays: list[str] = []

@@ -24,6 +24,8 @@ class RunSettings(Section):
     """The address of a Dask scheduler whose workers share the warehouse folder."""
     retention: int | None = Field(default=None, ge=1)
     """Keep published forecasts for this many days. By default they are kept for good."""
+    overrides: str | None = None
+    """A CSV or xlsx file of your changes to the forecasts, which make the table `plan`."""
     overage_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     """The cost of a unit too many, from which the best quantities follow."""
     underage_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)

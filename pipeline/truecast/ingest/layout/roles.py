@@ -26,6 +26,7 @@ class Layout:
 def find_layout(head: Head, settings: ReadSettings) -> Layout:
     """The settings must name columns as the table spells them."""
     taken = {*settings.id, *settings.value, *settings.past, *settings.known, settings.tier_column}
+    taken |= {settings.stockout, settings.like}
     free = [name for name in head.names if name not in taken]
     time, dated = _find_dates(head, free, settings)
     free = [name for name in free if name not in dated and name not in time.values()]

@@ -11,15 +11,16 @@ from truecast.ingest.sources.source import Source
 
 def spelled_as_in(source: Source, settings: ReadSettings) -> ReadSettings:
     spelled: dict[str, Any] = {}
-    for field in ("id", "time", "value", "tier_column", "static", "past", "known"):
+    for field in ("id", "time", "value", "tier_column", "stockout", "static", "past", "known"):
         given, flag = getattr(settings, field), "--" + field.replace("_", "-")
         if isinstance(given, str):
             spelled[field] = source.find(given, flag)
         elif given and _names_columns(field, given, source):
             spelled[field] = list(dict.fromkeys(source.find(name, flag) for name in given))
     settings = settings.model_copy(update=spelled)
-    roles = [*settings.id, *settings.value, *settings.past, *settings.known, settings.time]
-    for name in filter(None, roles):
+    roles = [*settings.id, *settings.value, *settings.past, *settings.known]
+    roles += filter(None, [settings.time, settings.stockout])
+    for name in roles:
         if roles.count(name) > 1:
             raise InputError(f"The column {quoted(name)} is named for two roles. Keep one.")
     return settings

@@ -10,7 +10,7 @@ import pyarrow as pa
 from truecast.core.columns import to_table
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
-from truecast.core.settings import ForecastSettings, ReadSettings
+from truecast.core.settings import ForecastSettings, reading_of
 from truecast.core.settings.forecasting import horizon_of
 from truecast.core.wording import counted, quoted
 from truecast.planning.incumbent.reading import NUMBERS, read_forecasts
@@ -29,7 +29,7 @@ class Incumbent:
 
     @classmethod
     def of(cls, path: str, panel: Panel, settings: ForecastSettings) -> "Incumbent":
-        reading = settings if isinstance(settings, ReadSettings) else ReadSettings()
+        reading = reading_of(settings)
         prefix = f"Your forecasts in {Path(path).name}:"
         try:
             rows, notes = read_forecasts(path, settings.against_columns, panel, reading)

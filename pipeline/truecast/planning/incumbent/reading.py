@@ -9,15 +9,14 @@ from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ReadSettings
 from truecast.core.wording import listed, quoted
-from truecast.ingest.cells.dates import Dates, read_dates, read_steps
+from truecast.ingest.cells.dates import read_dates, read_steps
 from truecast.ingest.cells.text import as_text
 from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.keys import Key
 from truecast.ingest.sources.files import open_parts
 from truecast.ingest.sources.source import Source
 from truecast.ingest.table import Table
-from truecast.ingest.timing.zones import wall_clock
-from truecast.planning.files import load_numbers, series_of, unnamed
+from truecast.planning.files import load_numbers, moments, series_of, unnamed
 from truecast.planning.incumbent.columns import FLAG, Columns, find_columns
 from truecast.tables import QUANTILES
 
@@ -58,16 +57,18 @@ def _dates(
     names = columns.roles.get("made") or columns.roles["cutoff"], columns.roles["date"]
     first, second = (table.labels[name] for name in names)
     if calendar.unit == "step":
-        found = [_on(calendar, read_steps(each.distinct))[each.codes] for each in (first, second)]
+        found = [
+            moments(calendar, read_steps(each.distinct))[each.codes] for each in (first, second)
+        ]
     elif first.distinct.type == second.distinct.type and not _differ(
         first.distinct, second.distinct
     ):
         both = read_dates(pa.concat_arrays([first.distinct, second.distinct]), settings.date_order)
-        found = [_on(calendar, both)[first.codes]]
-        found.append(_on(calendar, both)[second.codes + len(first.distinct)])
+        found = [moments(calendar, both)[first.codes]]
+        found.append(moments(calendar, both)[second.codes + len(first.distinct)])
     else:
         found = [
-            _on(calendar, read_dates(labels.distinct, settings.date_order))[labels.codes]
+            moments(calendar, read_dates(labels.distinct, settings.date_order))[labels.codes]
             for labels in (first, second)
         ]
     has_forecast = np.isfinite(table.values).any(axis=0)
@@ -85,15 +86,6 @@ def _differ(first: pa.Array, second: pa.Array) -> bool:
         for cells in (first, second)
     )
     return one != other or not one
-
-
-def _on(calendar: Calendar, dates: Dates) -> pd.DatetimeIndex:
-    clock = pd.DatetimeIndex(wall_clock(dates, calendar.timezone))
-    if not calendar.timezone:
-        return clock
-    local = clock.tz_localize(calendar.timezone, np.ones(len(clock), bool), "shift_forward")
-    exact = pd.DatetimeIndex(dates.clock - dates.offsets, tz="UTC").tz_convert(calendar.timezone)
-    return exact.where(exact.notna(), local)
 
 
 def _are_days_made(stated: pd.DatetimeIndex, periods: np.ndarray, calendar: Calendar) -> bool:

@@ -1,17 +1,15 @@
 """A run's alerts as one plain-text message."""
 
 import json
-import re
 from typing import Any
 
 import pyarrow as pa
 
-from truecast.core.wording import counted, shortened
+from truecast.core.wording import counted, printable, shortened
 
 Row = dict[str, Any]  # of the `alerts` table
 
-SHOWN = 3  # examples for each alert
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+SHOWN = 5  # examples for each alert
 
 
 def digest(alerts: pa.Table) -> str:
@@ -39,10 +37,9 @@ def paragraph(row: Row) -> str:
     earlier = f", from the run of {row['raised_at']:%Y-%m-%d %H:%M} UTC" * row["is_retry"]
     lines = [_line(f"{row['severity'].upper()} {row['name']}{earlier}: {row['message']}", 1000)]
     for example in json.loads(row["examples"])[:SHOWN]:
-        lines.append("  " + ", ".join(_line(f"{k}: {v}", 100) for k, v in example.items())[:300])
+        lines.append("  " + ", ".join(_line(f"{k}: {v}", 200) for k, v in example.items())[:300])
     return "\n".join(lines)
 
 
 def _line(text: str, most: int) -> str:
-    """Without what could start a line of its own, or steer a terminal."""
-    return shortened(_CONTROLS.sub(" ", text), most)
+    return shortened(printable(text), most)

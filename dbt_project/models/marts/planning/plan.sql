@@ -1,0 +1,3 @@
+select unique_id, ds, mean as forecast, coalesce(final, mean) as final, reason, author
+from {{ ref('forecasts') }}
+left join {{ current_overrides() }} using (unique_id, ds)

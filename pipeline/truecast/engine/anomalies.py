@@ -1,0 +1,74 @@
+"""What is amiss in a series' sales, for the tables `anomalies` and `stockouts`."""
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import ndtri
+
+from truecast.core.columns import Tables, to_table
+from truecast.core.panel import Panel, ranges
+from truecast.prepare.closures import find_closures
+from truecast.prepare.history import History
+from truecast.prepare.outliers import odd_ends
+
+MEDIAN_CHANGES = ndtri(0.975) / ndtri(0.75)  # in half of a 95% interval
+LOOKBACK = 365  # values that show how often a series is zero
+MOST_CHANCE = 0.05
+
+
+def anomalies(history: History) -> Tables:
+    panel = history.panel
+    for columns in (_last_zeros(history), _odd_ends(history)):
+        if len(rows := columns["rows"]):
+            columns |= {"unique_id": panel.ids[rows], "ds": panel.ends[rows]}
+            yield "anomalies", to_table("anomalies", columns, panel.calendar)
+
+
+def _last_zeros(history: History) -> dict:
+    """A run of zeros that the series' earlier zeros make unlikely. A long one is old news."""
+    rows, longest = np.flatnonzero(history.y.tail(1)[:, 0] == 0), 2 * history.horizon
+    y = history.y.tail(min(LOOKBACK + longest, history.y.lengths.max()), rows)[:, ::-1]
+    periods, ages = np.cumprod(y == 0, axis=1).sum(axis=1), np.arange(y.shape[1])
+    is_before = (ages >= periods[:, None]) & np.isfinite(y)
+    count, zeros = is_before.sum(axis=1), (is_before & (y == 0)).sum(axis=1)
+    # Zeros come in runs, so each after the first is likelier.
+    chances = (zeros + 0.5) / (count + 1) * ((zeros + 0.5) / (count + 1)) ** ((periods - 1) / 2)
+    is_recent = is_before & (ages < periods[:, None] + max(history.season, 4))
+    expected = np.sum(y, axis=1, where=is_recent) / np.maximum(is_recent.sum(axis=1), 1)
+    kept = (chances < MOST_CHANCE) & (periods <= longest) & (history.lowest[rows] >= 0)
+    found = {"rows": rows, "periods": periods, "expected": expected, "chance": chances}
+    return {name: x[kept] for name, x in found.items()} | {"y": 0.0, "distance": _nulls(kept.sum())}
+
+
+def _odd_ends(history: History) -> dict:
+    """A known covariate may explain one, so then it is left to the forecasts' intervals."""
+    rows, expected, changes = odd_ends(history.y, history.season)
+    kept = slice(0 if history.panel.known else None)
+    return {
+        "rows": rows[kept],
+        "periods": 1,
+        "y": history.y.tail(1, rows[kept])[:, 0],
+        "expected": expected[kept],
+        "chance": _nulls(len(rows[kept])),
+        "distance": changes[kept] / MEDIAN_CHANGES,
+    }
+
+
+def _nulls(count: int) -> np.ndarray:
+    return np.full(count, np.nan)
+
+
+def stockout_table(block: Panel, whole: History) -> pa.Table:
+    """The demand is what filled the gap, or nothing in a closed period."""
+    assert block.stockouts
+    sales = block.stockouts
+    places = np.flatnonzero(np.isfinite(sales.values))
+    rows = sales.spread(np.arange(len(block)))[places]
+    periods = ranges(block.starts, sales.lengths)[places]
+    demand = whole.y.with_values(whole.y.values * ~find_closures(whole.panel, 1)[0])
+    columns = {
+        "unique_id": block.ids[rows],
+        "ds": periods,
+        "sales": sales.values[places],
+        "demand": demand.at(rows, periods - whole.panel.starts[rows]),
+    }
+    return to_table("stockouts", columns, block.calendar)

@@ -1,0 +1,1 @@
+"""A planner's file of changes, each for some series on some dates: overrides, or another plan."""

@@ -1,0 +1,43 @@
+"""Another plan for the published run, from the model and the results in its store."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow.dataset as ds
+
+from truecast.core.errors import InputError
+from truecast.core.files import load_pickle
+from truecast.engine.fingerprint import source_digest
+from truecast.engine.rows import unreconciled
+from truecast.planning.whatif import KEYS, NUMBERS, WhatIf
+from truecast.warehouse.folder import FORECASTER, Warehouse
+from truecast.warehouse.store import load_panel
+
+
+def what_if(warehouse: Warehouse, given: Any) -> WhatIf:
+    """It writes nothing."""
+    if not warehouse.exists or not (run := warehouse.record.last_success):
+        raise InputError(
+            f"Nothing is published in {warehouse.root}. Start with `truecast run FILE`."
+        )
+    results = warehouse.results(run)
+    forecaster = load_pickle(results.with_name(FORECASTER))
+    if forecaster is None or forecaster.code != source_digest():
+        raise InputError(
+            "The published run's model is gone from the store, or is of another version of "
+            "truecast. Repeat the run first."
+        )
+    published = before = _rows(results / "forecasts")
+    if forecaster.plan.settings.total_by:
+        before = _rows(results / unreconciled(forecaster.plan.end))
+    panel = load_panel(warehouse.panel(str(run.fingerprint)))
+    try:
+        return WhatIf.of(given, panel, forecaster, published, before)
+    except InputError as error:
+        name = f" in {Path(given).name}" if isinstance(given, str | Path) else ""
+        raise InputError(f"The plan{name}: {error}") from None
+
+
+def _rows(folder: Path) -> pd.DataFrame:
+    return ds.dataset([*map(str, folder.glob("*.parquet"))]).to_table(KEYS + NUMBERS).to_pandas()
