@@ -8,9 +8,11 @@ from tests.planning.support import DAYS, LIFT, shop, until
 import truecast
 from truecast.core.settings import Settings
 from truecast.engine import plan
+from truecast.engine.anomalies import anomalies
 from truecast.engine.new_items.forecasts import NewItems
 from truecast.ingest import read_frame
 from truecast.planning.whatif import WhatIf
+from truecast.prepare.history import prepare_history
 
 
 def test_drivers_recover_known_effects():
@@ -139,3 +141,15 @@ def test_a_text_covariate_and_a_new_item_take_another_plan():
     )
     with pytest.raises(truecast.InputError, match="'radio' in row 1 is none of"):
         totals("radio")
+
+
+def test_sudden_zeros_are_anomalies_only_in_a_steady_seller():
+    random = np.random.default_rng(0)
+    y = random.poisson(np.r_[40, random.uniform(0.2, 4, 999)][:, None], (1000, 60))
+    y[0, -3:] = 0
+    rows = pd.DataFrame({"unique_id": np.arange(1000).repeat(60), "ds": np.tile(DAYS[:60], 1000)})
+    panel = read_frame(rows.assign(y=y.ravel()), settings := Settings.of({"file": "f"})).panel
+    history = prepare_history(panel, np.arange(1000), None, settings)
+    found = pd.concat(table.to_pandas() for _, table in anomalies(history))
+    assert found.query("chance < 1e-3 or distance > 2").unique_id.tolist() == ["0"]
+    assert found.query("unique_id == '0'").expected.item() == pytest.approx(40, rel=0.2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
-from scipy.special import ndtri
+from scipy.special import betaln, ndtri
 
 from truecast.core.columns import Tables, to_table
 from truecast.core.panel import Panel, ranges
@@ -30,8 +30,9 @@ def _last_zeros(history: History) -> dict:
     periods, ages = np.cumprod(y == 0, axis=1).sum(axis=1), np.arange(y.shape[1])
     is_before = (ages >= periods[:, None]) & np.isfinite(y)
     count, zeros = is_before.sum(axis=1), (is_before & (y == 0)).sum(axis=1)
-    # Zeros come in runs, so each after the first is likelier.
-    chances = (zeros + 0.5) / (count + 1) * ((zeros + 0.5) / (count + 1)) ** ((periods - 1) / 2)
+    # Beta-binomial, with Jeffreys' prior. Zeros come in runs, so each later one counts for half.
+    a, b = zeros + 0.5, count - zeros + 0.5
+    chances = np.exp(betaln(a + (periods + 1) / 2, b) - betaln(a, b))
     is_recent = is_before & (ages < periods[:, None] + max(history.season, 4))
     expected = np.sum(y, axis=1, where=is_recent) / np.maximum(is_recent.sum(axis=1), 1)
     kept = (chances < MOST_CHANCE) & (periods <= longest) & (history.lowest[rows] >= 0)

@@ -44,11 +44,13 @@ def odd_ends(y: Ragged, season: int) -> OddEnds:
     seasonal = logs[:, -1] + np.nan_to_num(changes[:, -season])
     expected = np.array([logs[:, -1], np.median(logs[:, -5:], axis=1), seasonal])
     typical = np.nanmedian(np.abs(changes[:, -RECENT:]), axis=1)
+    is_whole = ~(past % 1 > 0).any(axis=1)  # a count varies at least as a Poisson one does
+    typical = np.maximum(typical, np.where(is_whole, np.exp(-expected[1] / 2), 1e-3))
     limits = np.maximum(ODD_CHANGES * typical, np.log(ODD_FACTOR))
     excess = np.log(np.maximum(last[rows], past[:, -1] / 20)) - expected  # a zero too
     is_low = ODD_FACTOR * last[rows] < np.nanmedian(past[:, -RECENT:], axis=1)  # no peak's end
     is_odd = (excess.min(axis=0) > limits) | (is_low & (excess.max(axis=0) < -limits))
-    far = np.abs(excess).min(axis=0) / np.maximum(typical, 1e-3)
+    far = np.abs(excess).min(axis=0) / typical
     return OddEnds(rows[is_odd], np.exp(np.median(expected, axis=0))[is_odd], far[is_odd])
 
 
