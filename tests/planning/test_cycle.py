@@ -92,7 +92,7 @@ def test_a_stock_out_is_neither_learnt_nor_scored(cycle, world):
     assert tables["backtests"].merge(flagged[["unique_id", "ds"]]).empty
     for each in (tables, cycle["next"]):
         assert each["stockouts"].ds.tolist() == flagged.ds.tolist()
-        assert each["stockouts"].lost_sales.sum() == pytest.approx(flagged.truth.sum(), rel=0.15)
+        assert each["stockouts"].lost_sales.sum() == pytest.approx(flagged.truth.sum(), rel=0.08)
 
 
 def test_a_new_item_sells_like_its_model_from_its_launch_and_is_in_its_total(cycle, world):
@@ -149,7 +149,7 @@ def test_value_added_tells_who_helped(cycle, world):
 def test_odd_values_lead_the_exceptions_and_reach_the_digest(cycle):
     first, later = (cycle[name]["exceptions"].set_index("unique_id") for name in ("plain", "next"))
     assert first.kind[[NEW, OUT]].tolist() == ["new", "stockout"]
-    assert "WARNING exceptions" not in cycle["plain"]["printed"]
+    assert "WARNING" not in cycle["plain"]["printed"]
     assert set(ODD) <= set(later.index[:5])  # beside the new item, which sold twice its model's
     assert later.kind[["01/rye", "04/jam"]].tolist() == ["outside_interval", "stockout"]
     assert later.impact.dropna().is_monotonic_decreasing

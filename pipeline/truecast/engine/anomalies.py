@@ -5,10 +5,13 @@ import pyarrow as pa
 from scipy.special import betaln, ndtri
 
 from truecast.core.columns import Tables, to_table
-from truecast.core.panel import Panel, ranges
+from truecast.core.panel import Panel, Ragged, ranges
 from truecast.prepare.closures import find_closures
+from truecast.prepare.covariates import net_of_covariates
+from truecast.prepare.gaps import fill_gaps
 from truecast.prepare.history import History
 from truecast.prepare.outliers import odd_ends
+from truecast.prepare.transform import from_working, to_working
 
 MEDIAN_CHANGES = ndtri(0.975) / ndtri(0.75)  # in half of a 95% interval
 LOOKBACK = 365  # values that show how often a series is zero
@@ -59,13 +62,12 @@ def _nulls(count: int) -> np.ndarray:
 
 
 def stockout_table(block: Panel, whole: History) -> pa.Table:
-    """The demand is what filled the gap, or nothing in a closed period."""
     assert block.stockouts
     sales = block.stockouts
     places = np.flatnonzero(np.isfinite(sales.values))
     rows = sales.spread(np.arange(len(block)))[places]
     periods = ranges(block.starts, sales.lengths)[places]
-    demand = whole.y.with_values(whole.y.values * ~find_closures(whole.panel, 1)[0])
+    demand = _demand(whole) if len(places) else whole.y
     columns = {
         "unique_id": block.ids[rows],
         "ds": periods,
@@ -73,3 +75,15 @@ def stockout_table(block: Panel, whole: History) -> pa.Table:
         "demand": demand.at(rows, periods - whole.panel.starts[rows]),
     }
     return to_table("stockouts", columns, block.calendar)
+
+
+def _demand(history: History) -> Ragged:
+    """Gaps are filled net of the known covariates, so that a promotion counts where it ran."""
+    y, is_log = history.y, history.y.spread(history.is_log)
+    if history.panel.known:
+        net = net_of_covariates(history).y.values
+        effects = to_working(y.values, is_log) - to_working(net, is_log)
+        gapped = y.with_values(np.where(history.is_filled.values, np.nan, net))
+        filled = to_working(fill_gaps(gapped, history.season).values, is_log)
+        y = y.with_values(from_working(filled + effects, is_log))
+    return y.with_values(y.values * ~find_closures(history.panel, 1)[0])

@@ -135,7 +135,11 @@ def _date_columns(sheet: Sheet, names: list[str], settings: ReadSettings) -> lis
     """That of the first date, and perhaps that of the last."""
     own = [name for name in names if words(name) == words(settings.time or "")]
     firsts = [*own, *named(_DATE, names), *named(_FIRST, names)]
-    firsts = firsts or [name for name in names if are_dates(pa.array(sheet.cells[name]))]
+    firsts = (
+        firsts
+        or named("step|t", names)
+        or [name for name in names if are_dates(pa.array(sheet.cells[name]))]
+    )
     if not firsts:
         raise InputError("It has no dates. Give a column named date, or two named from and to.")
     return [*dict.fromkeys([firsts[0], *named(_FIRST, names)[:1]]), *named(_LAST, names)[:1]]

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from truecast.core.panel import Panel
+from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import QualitySettings
+from truecast.prepare.stockouts import demand_of
 from truecast.quality.profiling.alignment import Alignment
 from truecast.quality.profiling.blocks import Columns, blocks, measure
 from truecast.quality.profiling.changes import changes_since, volume_change
@@ -40,6 +41,11 @@ class Profile:
         if self.earlier is None or self.earlier.calendar != self.panel.calendar:
             return horizon
         return max(horizon, self.latest - int(self.earlier.ends.max()))
+
+    @cached_property
+    def demand(self) -> Ragged:
+        """The values that may look wrong: a stock-out that is marked is no surprise."""
+        return demand_of(self.panel)
 
     @cached_property
     def series(self) -> pd.DataFrame:
@@ -111,6 +117,7 @@ class Profile:
             # A series that ended long ago is history, not news.
             "periods_behind": behind * (behind <= np.maximum(self.recent, lengths // 2)),
         }
+        y = self.demand.tail(y.shape[1], rows) if self.panel.stockouts else y
         found = {
             ("stuck", "run"): stuck_run(y),
             ("outlier", "ratio"): outlier_ratio(y, self.panel.calendar.cycles),
@@ -128,7 +135,9 @@ class Profile:
         is_member = (panel.ends == self.latest) & (panel.y.lengths >= width)
         total = np.zeros((1, width))
         for rows in blocks(panel) if is_member.sum() > 1 else ():
-            total += np.nansum(carried_forward(panel.y.tail(width, rows[is_member[rows]])), axis=0)
+            total += np.nansum(
+                carried_forward(self.demand.tail(width, rows[is_member[rows]])), axis=0
+            )
         with np.errstate(all="ignore"):
             (factor,), (start,) = level_shift(total, panel.calendar.season, self.recent)
         return {
