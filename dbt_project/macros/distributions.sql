@@ -30,3 +30,13 @@
     {%- set x = 'sqrt(ln(%s))' % draws -%}
     (0.6179 + {{ x }} * (2.7196 + {{ x }} * (-0.2036 + {{ x }} * 0.0573)))
 {%- endmacro %}
+
+{#- Both tails of Student's t: exact at two and three degrees of freedom, and as at four past that. -#}
+{% macro student_tails(statistic, degrees) -%}
+    {%- set angle = 'atan(%s / sqrt(least(%s, 4)))' % (statistic, degrees) -%}
+    1 - case {{ degrees }}
+        when 2 then sin({{ angle }})
+        when 3 then (2 * {{ angle }} + sin(2 * {{ angle }})) / pi()
+        else sin({{ angle }}) * (1 + pow(cos({{ angle }}), 2) / 2)
+    end
+{%- endmacro %}

@@ -33,3 +33,10 @@ def test_normal_range():
     values = [2, 3, 7, 25, 200]
     found = evaluate(MACROS.normal_range_95("x"), values)
     assert found == pytest.approx(stats.studentized_range.ppf(0.95, values, np.inf), abs=0.004)
+
+
+@pytest.mark.parametrize("degrees", [2, 3, 4, 11])
+def test_student_tails(degrees):
+    values = [0, 0.5, 2.8, 40]
+    found = evaluate(MACROS.student_tails("x", degrees), values)
+    assert found == pytest.approx(2 * stats.t.sf(values, min(degrees, 4)))

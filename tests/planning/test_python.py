@@ -150,6 +150,6 @@ def test_sudden_zeros_are_anomalies_only_in_a_steady_seller():
     rows = pd.DataFrame({"unique_id": np.arange(1000).repeat(60), "ds": np.tile(DAYS[:60], 1000)})
     panel = read_frame(rows.assign(y=y.ravel()), settings := Settings.of({"file": "f"})).panel
     history = prepare_history(panel, np.arange(1000), None, settings)
-    found = pd.concat(table.to_pandas() for _, table in anomalies(history))
+    found = pd.concat(table.to_pandas() for _, table in anomalies(history, 0, np.zeros(1000)))
     assert found.query("chance < 1e-3 or distance > 2").unique_id.tolist() == ["0"]
     assert found.query("unique_id == '0'").expected.item() == pytest.approx(40, rel=0.2)

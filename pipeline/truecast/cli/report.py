@@ -7,8 +7,9 @@ from pathlib import Path
 
 from truecast.cli.output import PAGES, deliver_page, suffix_of
 from truecast.core.errors import InputError
+from truecast.core.serving import HOST, taking
 from truecast.report import pages
-from truecast.report.server import HOST, ReportServer
+from truecast.report.server import ReportServer
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
 
@@ -29,12 +30,8 @@ def report(folder: str, out: Path | None, serve: bool, port: int) -> None:
 
 def _serve(warehouse: Warehouse, port: int) -> None:
     warehouse.read().close()
-    try:
+    with taking(port):
         server = ReportServer(warehouse, port)
-    except (OSError, OverflowError) as error:
-        raise InputError(
-            f"Cannot serve on port {port}: {error}. Name another with --port."
-        ) from None
     with server, suppress(KeyboardInterrupt):
         address = f"http://{HOST}:{server.server_port}"
         print(f"The report is at {address}. Press Ctrl-C to stop serving it.", flush=True)

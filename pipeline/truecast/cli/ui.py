@@ -8,9 +8,8 @@ from pathlib import Path
 
 from dotenv import load_dotenv
 
-from truecast.core.errors import InputError
+from truecast.core.serving import HOST, taking
 from truecast.orchestration import home
-from truecast.orchestration.home import HOST
 from truecast.warehouse.folder import Warehouse
 
 _JOB_PAGE = "/locations/truecast/jobs/forecast"
@@ -19,7 +18,8 @@ _JOB_PAGE = "/locations/truecast/jobs/forecast"
 def ui(folder: str, port: int, schedule: str | None, watch: bool) -> None:
     """Becomes `dagster dev`, so that signals reach it directly."""
     warehouse = Warehouse(folder)
-    _require_free(port)
+    with taking(port):
+        socket.create_server((HOST, port)).close()
     environment = {
         home.WAREHOUSE: str(warehouse.root),
         home.PORT: str(port),
@@ -45,12 +45,3 @@ def ui(folder: str, port: int, schedule: str | None, watch: bool) -> None:
     # A shell's background job ignores SIGINT, and Dagster would then ignore SIGTERM as well.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, command, os.environ | environment)
-
-
-def _require_free(port: int) -> None:
-    try:
-        socket.create_server((HOST, port)).close()
-    except (OSError, OverflowError) as error:
-        raise InputError(
-            f"Cannot serve on port {port}: {error}. Name another with --port."
-        ) from None

@@ -1,11 +1,13 @@
 """Columns of arrays as the warehouse's tables."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from truecast.core.calendar import Calendar
 from truecast.tables import SCHEMAS
@@ -41,3 +43,9 @@ def to_map(columns: dict[str, np.ndarray], count: int) -> pa.Array:
     names = pa.array([*texts] * count, pa.string())
     cells = pa.array(texts.to_numpy(object).ravel(), pa.string())
     return pa.MapArray.from_arrays(np.arange(count + 1) * texts.shape[1], names, cells)
+
+
+def read_shards(folder: Path, columns: list[str], where: Any = None) -> pd.DataFrame:
+    """A table from its folder, which has a Parquet file for each shard."""
+    files = sorted(folder.glob("*.parquet"))
+    return pq.read_table(files, columns=columns, filters=where, partitioning=None).to_pandas()

@@ -12,23 +12,30 @@ from truecast.prepare.gaps import fill_gaps
 from truecast.prepare.history import History
 from truecast.prepare.outliers import odd_ends
 from truecast.prepare.transform import from_working, to_working
+from truecast.tables import SCHEMAS
 
 MEDIAN_CHANGES = ndtri(0.975) / ndtri(0.75)  # in half of a 95% interval
 LOOKBACK = 365  # values that show how often a series is zero
 MOST_CHANCE = 0.05
+NEWS = 2  # horizons, after which a stop or a run of zeros is no longer raised
 
 
-def anomalies(history: History) -> Tables:
-    panel = history.panel
-    for columns in (_last_zeros(history), _odd_ends(history)):
-        if len(rows := columns["rows"]):
-            columns |= {"unique_id": panel.ids[rows], "ds": panel.ends[rows]}
+def anomalies(history: History, end: int, horizons_stopped: np.ndarray) -> Tables:
+    panel, stopped = (
+        history.panel,
+        np.flatnonzero((horizons_stopped > 0) & (horizons_stopped <= NEWS)),
+    )
+    stops = {"rows": stopped, "periods": end - panel.ends[stopped]}
+    for found in (_last_zeros(history), _odd_ends(history), stops):
+        if len(rows := found["rows"]):
+            nulls = dict.fromkeys(SCHEMAS["anomalies"].names, np.full(len(rows), np.nan))
+            columns = nulls | found | {"unique_id": panel.ids[rows], "ds": panel.ends[rows]}
             yield "anomalies", to_table("anomalies", columns, panel.calendar)
 
 
 def _last_zeros(history: History) -> dict:
-    """A run of zeros that the series' earlier zeros make unlikely. A long one is old news."""
-    rows, longest = np.flatnonzero(history.y.tail(1)[:, 0] == 0), 2 * history.horizon
+    """A run of zeros that the series' earlier zeros make unlikely."""
+    rows, longest = np.flatnonzero(history.y.tail(1)[:, 0] == 0), NEWS * history.horizon
     y = history.y.tail(min(LOOKBACK + longest, history.y.lengths.max()), rows)[:, ::-1]
     periods, ages = np.cumprod(y == 0, axis=1).sum(axis=1), np.arange(y.shape[1])
     is_before = (ages >= periods[:, None]) & np.isfinite(y)
@@ -40,7 +47,7 @@ def _last_zeros(history: History) -> dict:
     expected = np.sum(y, axis=1, where=is_recent) / np.maximum(is_recent.sum(axis=1), 1)
     kept = (chances < MOST_CHANCE) & (periods <= longest) & (history.lowest[rows] >= 0)
     found = {"rows": rows, "periods": periods, "expected": expected, "chance": chances}
-    return {name: x[kept] for name, x in found.items()} | {"y": 0.0, "distance": _nulls(kept.sum())}
+    return {name: x[kept] for name, x in found.items()} | {"y": 0.0}
 
 
 def _odd_ends(history: History) -> dict:
@@ -52,13 +59,8 @@ def _odd_ends(history: History) -> dict:
         "periods": 1,
         "y": history.y.tail(1, rows[kept])[:, 0],
         "expected": expected[kept],
-        "chance": _nulls(len(rows[kept])),
         "distance": changes[kept] / MEDIAN_CHANGES,
     }
-
-
-def _nulls(count: int) -> np.ndarray:
-    return np.full(count, np.nan)
 
 
 def stockout_table(block: Panel, whole: History) -> pa.Table:

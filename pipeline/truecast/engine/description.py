@@ -7,6 +7,7 @@ from truecast.core.columns import Columns, Tables, to_map, to_table
 from truecast.core.distribution import confidence
 from truecast.core.panel import Panel
 from truecast.engine.anomalies import anomalies, stockout_table
+from truecast.engine.late import horizons_stopped
 from truecast.engine.plan import BacktestPlan
 from truecast.models.forecast import Forecast
 from truecast.prepare import profile
@@ -14,12 +15,13 @@ from truecast.prepare.history import History, prepare_history
 
 
 def describe(
-    history: History, whole: Panel, published: Forecast, plan: BacktestPlan, has_stopped: np.ndarray
+    history: History, whole: Panel, published: Forecast, plan: BacktestPlan, end: int
 ) -> Tables:
+    stopped_for = horizons_stopped(whole, end, plan.settings)
     columns = _profile(history, whole, published, plan) | _series_columns(history, whole)
-    columns["status"] = np.where(has_stopped, "stopped", "active")
+    columns["status"] = np.where(stopped_for > 0, "stopped", "active")
     yield "series", to_table("series", columns, plan.calendar)
-    yield from anomalies(history)
+    yield from anomalies(history, end, stopped_for)
     if len(history.y.values) < len(whole.y.values):
         unbounded = plan.settings.model_copy(update={"window": int(whole.y.lengths.max())})
         history = prepare_history(whole, np.arange(len(whole)), None, unbounded)

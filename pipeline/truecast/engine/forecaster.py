@@ -170,9 +170,7 @@ class Forecaster:
         plan, (table, history, published) = self.plan, self._forecast(block, end)
         yield unreconciled(end) if plan.settings.has_totals else "forecasts", table
         yield "fallbacks", fallback_table(published.members, history)
-        yield from describe(
-            history, block, published, plan, have_stopped(block, end, plan.settings)
-        )
+        yield from describe(history, block, published, plan, end)
         fitted = self.ensembles[plan.end], self.others[plan.end]
         yield from details(history, published, *fitted, plan.settings)
         least = plan.explained_above if explained_above is None else explained_above

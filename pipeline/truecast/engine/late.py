@@ -23,13 +23,18 @@ GROWTH = 0.25  # errors grow at least as the step to this power
 
 
 def have_stopped(panel: Panel, end: int, settings: ForecastSettings) -> np.ndarray:
-    """Whether each series has been blank for over a horizon, or over a year if it has a plan."""
+    return horizons_stopped(panel, end, settings) > 0
+
+
+def horizons_stopped(panel: Panel, end: int, settings: ForecastSettings) -> np.ndarray:
+    """A series stops once it has been blank for a horizon, or for a year if it has a plan."""
     calendar, horizon = panel.calendar, horizon_of(panel.calendar, settings)
     plans = [x for name, x in panel.known.items() if not is_event(name) and name != "holiday"]
     is_planned = np.all([panel.starts + x.lengths > end + horizon for x in plans] or False, axis=0)
     usual = max(horizon, calendar.default_horizon)
     longest = np.where(is_planned, max(usual, calendar.periods_a_year), usual)
-    return (end - panel.reaches > longest) | (end - panel.ends > window_of(calendar, settings) // 2)
+    stops = np.minimum(panel.reaches + longest, panel.ends + window_of(calendar, settings) // 2)
+    return (end - stops) / usual
 
 
 def later_forecasts(

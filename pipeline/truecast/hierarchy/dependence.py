@@ -69,7 +69,7 @@ class Comonotonic(Dependence):
     """Errors that move as one, as a new item's do: what is unknown is its level."""
 
     def __init__(self) -> None:
-        pass
+        """It has no past errors to learn from."""
 
     def over_steps(self, sums: Sums, first: int, last: int, calibrated: bool = True) -> np.ndarray:
         return sums.quantiles

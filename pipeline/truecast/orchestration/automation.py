@@ -9,6 +9,7 @@ import dagster as dg
 from truecast import ingest
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
+from truecast.core.serving import HOST
 from truecast.core.settings import INPUT_FILES
 from truecast.orchestration import home
 from truecast.orchestration.resource import Dagster, launchpad_settings, run_config
@@ -86,7 +87,7 @@ def on_new_settings(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         return dg.SkipReason("The launchpad has the last run's settings.")
     from dagster_graphql import DagsterGraphQLClient
 
-    client = DagsterGraphQLClient(home.HOST, int(os.environ[home.PORT]))
+    client = DagsterGraphQLClient(HOST, int(os.environ[home.PORT]))
     # The reload replaces this very process, so nothing waits for it.
     Thread(target=client.reload_repository_location, args=["truecast"], daemon=True).start()
     return dg.SkipReason("The launchpad is taking up the last run's settings.")

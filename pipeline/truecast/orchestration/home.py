@@ -11,7 +11,6 @@ from truecast.core.user_cache import writable_cache
 from truecast.warehouse.folder import Warehouse
 
 WORKSPACE = Path(__file__).with_name("workspace.yaml")
-HOST = "127.0.0.1"
 HOW_TO_RUN = (
     "To forecast your own file, Shift-click the Materialize button and set `file`. "
     "A plain click repeats the last run, or runs the demo."

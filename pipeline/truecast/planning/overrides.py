@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from truecast.core.columns import to_map
+from truecast.core.columns import read_shards, to_map
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import reading_of
@@ -115,8 +115,7 @@ def _forecasts(
     folder: Path, panel: Panel, plan: BacktestPlan, series: np.ndarray, periods: np.ndarray
 ) -> pd.DataFrame:
     is_wanted = ds.field("unique_id").isin(panel.ids[np.unique(series)].tolist())
-    rows = ds.dataset([*map(str, folder.glob("*.parquet"))])
-    rows = rows.to_table(["unique_id", "ds", "mean", "q025"], is_wanted).to_pandas()
+    rows = read_shards(folder, ["unique_id", "ds", "mean", "q025"], is_wanted)
     rows.index = pd.MultiIndex.from_arrays(
         [rows.unique_id, plan.calendar.periods(pd.Index(rows.ds))]
     )

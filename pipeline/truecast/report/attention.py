@@ -74,7 +74,7 @@ def of_forecast(results: Results, scores: Scores) -> Iterator[Concern]:
         yield from _of_tier(tier, period)
     (unverified,) = results.rows(
         "select count(*) as forecasts, min(step) as step from forecasts"
-        " where not is_verified and tier != 'new'"
+        " anti join (from series where status = 'new') using (unique_id) where not is_verified"
     )
     if unverified.forecasts:
         nearest = period.count(unverified.step)

@@ -36,8 +36,8 @@ TABLES = {
 def previews(build: Build) -> tuple[dict[str, str], dict[str, list[dict]]]:
     with connect(build.database, read_only=True) as connection:
         results = Results(connection)
-        tables = {mart: results.table(query).to_pylist() for mart, query in TABLES.items()}
-        return _charts(results), tables
+        rows = {query: results.table(query).to_pylist() for query in {*TABLES.values()}}
+        return _charts(results), {mart: rows[query] for mart, query in TABLES.items()}
 
 
 def _charts(results: Results) -> dict[str, str]:

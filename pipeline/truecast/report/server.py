@@ -7,12 +7,11 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from truecast.core.errors import InputError
+from truecast.core.serving import HOST
 from truecast.report import pages
 from truecast.report.series_details import SeriesDetails
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
-
-HOST = "127.0.0.1"
 
 
 class ReportServer(ThreadingHTTPServer):

@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-import pyarrow.dataset as ds
-
+from truecast.core.columns import read_shards
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
 from truecast.engine.fingerprint import source_digest
@@ -28,16 +26,12 @@ def what_if(warehouse: Warehouse, given: Any) -> WhatIf:
             "The published run's model is gone from the store, or is of another version of "
             "truecast. Repeat the run first."
         )
-    published = before = _rows(results / "forecasts")
+    published = before = read_shards(results / "forecasts", KEYS + NUMBERS)
     if forecaster.plan.settings.total_by:
-        before = _rows(results / unreconciled(forecaster.plan.end))
+        before = read_shards(results / unreconciled(forecaster.plan.end), KEYS + NUMBERS)
     panel = load_panel(warehouse.panel(str(run.fingerprint)))
     try:
         return WhatIf.of(given, panel, forecaster, published, before)
     except InputError as error:
         name = f" in {Path(given).name}" if isinstance(given, str | Path) else ""
         raise InputError(f"The plan{name}: {error}") from None
-
-
-def _rows(folder: Path) -> pd.DataFrame:
-    return ds.dataset([*map(str, folder.glob("*.parquet"))]).to_table(KEYS + NUMBERS).to_pandas()

@@ -86,26 +86,42 @@ revisions as (
     where abs(now - q50) > 0.2 * abs(q50)
 ),
 
--- Outside the 80% interval on average, on the same side, at every cutoff.
+-- A t-test of the backtests' errors. Their intervals would not show a bias, as they widen with it.
 biases as (
-    with windows as (
-        select unique_id, cutoff, avg(y) as y, avg(q50) as q50, avg(q10) as low, avg(q90) as high
+    with nearest as ( -- each date once, so that no two windows share an error
         from {{ ref('backtests') }}
         {{ published }}
-        semi join (from {{ ref('series_scores') }} where is_published and coverage_80 <= 0.5) using (unique_id)
+        semi join (from {{ ref('series_scores') }} where is_published and abs(bias) > 0.2) using (unique_id)
         where {{ is_regular() }}
-        group by all
+        qualify cutoff = max(cutoff) over (partition by unique_id, ds)
+    ),
+
+    windows as (
+        select
+            unique_id, avg(mean - y) as error, sum(abs(mean) + abs(y)) as size,
+            {{ ratio('sum(mean - y)', 'sum(abs(mean) + abs(y))') }} as relative
+        from nearest
+        group by unique_id, cutoff
+    ),
+
+    tests as (
+        select
+            unique_id, count(*) as windows, avg(error) as error,
+            -- A few errors can agree by chance, and counts vary at least as Poisson ones do.
+            abs(avg(relative)) / greatest(stddev(relative), 0.05, is_count::int / sqrt(avg(size)))
+                * sqrt(count(*)) as t
+        from windows
+        join panel using (unique_id)
+        group by unique_id, is_count
+        having count(*) > 2 and (bool_and(error > 0) or bool_and(error < 0))
     )
 
     select
-        unique_id, null as ds, abs(avg(y - q50)) as impact, 'bias' as kind,
-        {{ tail('min(%s)' % distance('y', 'low', 'high')) }} / count(*) as chance,
-        'Its forecasts ran ' || if(avg(y - q50) > 0, 'low', 'high') || ' in all ' || count(*)
-            || ' backtests, by ' || {{ amount('abs(avg(y - q50))') }} || ' a period.' as message
-    from windows
-    join panel using (unique_id)
-    group by unique_id
-    having count(*) > 1 and (bool_and(y > high) or bool_and(y < low))
+        unique_id, null as ds, abs(error) as impact, 'bias' as kind,
+        {{ student_tails('t', 'windows - 1') }} as chance,
+        'Its forecasts ran ' || if(error < 0, 'low', 'high') || ' in all ' || windows
+            || ' backtests, by ' || {{ amount('abs(error)') }} || ' a period.' as message
+    from tests
 ),
 
 suspects as (
@@ -133,12 +149,10 @@ facts as (
     from panel
     where status = 'new'
     union all
-    -- It is news for about two more horizons.
-    select unique_id, last_ds, volume, 'stopped', 'Its values have stopped, so it is in no total.'
-    from {{ ref('forecasts') }}
-    join (from panel where status = 'stopped') using (unique_id)
-    group by unique_id, last_ds, volume
-    having max(ds) + 2 * (max(ds) - last_ds) >= (select ds from latest)
+    select unique_id, ds, volume, 'stopped', 'It has had no value for ' || periods || ' periods, so it is in no total.'
+    from {{ ref('anomalies') }}
+    join panel using (unique_id)
+    where y is null
 ),
 
 -- A series comes once, with the gravest finding of each kind.

@@ -143,12 +143,12 @@ models:
       - {name: effect, data_type: double, description: Its part of the mean. The effects of a series and date add up to that.}
 
   - name: anomalies
-    description: Series that end on an unlikely run of zeros, or on one odd value. They feed `exceptions`.
+    description: Series that end on an unlikely run of zeros or on one odd value, or that have lately stopped. They feed `exceptions`.
     columns:
       - *unique_id
       - {<<: *ds, description: The date of the last value.}
       - {name: periods, data_type: integer, description: How many values are amiss.}
-      - {name: "y", data_type: double, description: The last value.}
+      - {name: "y", data_type: double, description: "The last value, or null for a stop."}
       - {name: expected, data_type: double, description: What the values before it would suggest.}
       - {name: chance, data_type: double, description: "For zeros, how likely so many are."}
       - {name: distance, data_type: double, description: "For an odd value, how far it lies from the expected, in half-widths of a 95% interval."}

@@ -60,7 +60,7 @@ class Table:
         traits += rows.static(covariates.categories)
         scaled = (np.array(amounts) / rows.scale).astype(np.float32)
         actuals = rows.at(rows.values, rows.goals)
-        baselines = rows.baseline + rows.own_effect()
+        baselines = rows.baseline + rows.own_effect
         return cls(scaled, np.array(traits, np.float32), baselines, rows.scale, actuals)
 
     @property
@@ -151,8 +151,9 @@ class _Rows:
             sunday = self.at(self.pattern, self.same_phase - (weekday + 1) * self.day % self.week)
             yield np.where(is_holiday, sunday - self.season, 0)
             yield np.where(is_holiday, self.usual_effect, 0)
-            yield self.own_effect()
+            yield self.own_effect
 
+    @cached_property
     def own_effect(self) -> np.ndarray:
         """On a holiday, as much as it stood out from the others in each of its earlier years.
 
