@@ -14,6 +14,8 @@ __all__ = ["Forecaster", "InputError", "forecast", "run"]
 
 def __getattr__(name: str) -> Any:
     """The engine takes a second to import, which the quick commands should not pay."""
+    if name == "orchestration":
+        return resolve_name(f"truecast.{name}")
     if name not in __all__:
         raise AttributeError(f"module 'truecast' has no attribute {name!r}")
     return resolve_name(f"truecast.api:{name}")

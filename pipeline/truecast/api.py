@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from truecast import ingest
 from truecast.core.files import replacing
 from truecast.core.settings import Settings
 from truecast.engine.forecaster import Forecaster
@@ -17,6 +16,8 @@ from truecast.engine.frames import refuse
 from truecast.ingest.sources.typed import table_of
 from truecast.quality.alerting.digests import digest
 from truecast.results import RunResults
+from truecast.runner.inputs import require_source
+from truecast.runner.replay import replay_in_words
 from truecast.warehouse.folder import Warehouse
 
 _ONE_RUN = Lock()  # dbt keeps its state in globals
@@ -32,7 +33,7 @@ def forecast(frame: Any, horizon: int | None = None, **settings: Any) -> pd.Data
 
 
 def run(source: Any, **settings: Any) -> RunResults:
-    """Check, forecast, backtest and publish a frame, or a file, folder or glob.
+    """Check, forecast, backtest and publish a frame, or a file, folder, glob or URL.
 
     Keywords are the settings of `truecast run`, such as `warehouse="w"` or `horizon=12`.
     """
@@ -42,7 +43,7 @@ def run(source: Any, **settings: Any) -> RunResults:
     chosen = Settings.of({**settings, "file": source if is_path else "frame"})
     warehouse, notes = Warehouse(chosen.warehouse), []
     if is_path:
-        ingest.source_files(chosen.file)  # a mistyped name should not leave a warehouse behind
+        require_source(chosen.file)  # a mistyped name should not leave a warehouse behind
     else:  # as a file, so that the UI and the schedule can repeat the run
         table, file = table_of(source), warehouse.inputs / run_id / "frame.parquet"
         warehouse.create()
@@ -51,7 +52,10 @@ def run(source: Any, **settings: Any) -> RunResults:
         chosen = chosen.model_copy(update={"file": str(file)})
     with _ONE_RUN:
         execute(chosen, run_id, lambda text, is_warning: notes.extend([text] * is_warning))
-    results = RunResults(warehouse, run_id)
+    own = next(row for row in warehouse.record.runs if row.run_id == run_id)
+    shown = warehouse.record.last_success if own.status == "replayed" else own
+    results = RunResults(warehouse, (shown or own).run_id)
+    notes += [replay_in_words(own)] * (own.status == "replayed")
     alerts = digest(warehouse.record.read("alerts", run_id))
     for note in filter(None, [*notes, *results.fallback_notes(), alerts]):
         warnings.warn(note, stacklevel=2)

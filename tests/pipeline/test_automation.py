@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import dagster as dg
-import pytest
-from tests.pipeline.support import deliver, run
+from tests.pipeline.support import definitions_of, deliver, instance_of, run, sensor_of
 
 from truecast.orchestration import automation
 from truecast.orchestration.definitions import definitions
@@ -14,32 +13,25 @@ from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.pruning import prune_cache
 
 
-@pytest.fixture(autouse=True)
-def served(warehouse, monkeypatch):
-    monkeypatch.setenv("TRUECAST_WAREHOUSE", str(warehouse))
-
-
-def tick():
-    with dg.instance_for_test() as instance:
-        return automation.on_new_data(dg.build_sensor_context(instance))
+def on_schedule(warehouse):
+    return definitions_of(warehouse).resolve_schedule_def("on_schedule")()
 
 
 def test_the_schedule_repeats_the_last_run(first_run, warehouse):
-    request = automation.on_schedule()
+    request = on_schedule(warehouse)
     dg.validate_run_config(definitions.resolve_job_def("forecast"), request.run_config)
     config = request.run_config["resources"]["run"]["config"]
     assert config["file"] == str(first_run[0].parent / "sales.csv")
     assert (config["warehouse"], config["horizon"]) == (str(warehouse), 3)
 
 
-def test_nothing_is_repeated_before_a_first_run(tmp_path, monkeypatch):
-    monkeypatch.setenv("TRUECAST_WAREHOUSE", str(tmp_path / "new"))
-    assert isinstance(automation.on_schedule(), dg.SkipReason)
-    assert isinstance(tick(), dg.SkipReason)
+def test_nothing_is_repeated_before_a_first_run(tmp_path):
+    assert isinstance(on_schedule(tmp_path / "new"), dg.SkipReason)
+    assert isinstance(sensor_of(tmp_path / "new")(), dg.SkipReason)
 
 
 def test_the_sensor_waits_until_a_changed_file_has_arrived(warehouse, tmp_path, monkeypatch):
-    incoming = deliver(tmp_path / "incoming.csv", 62)
+    tick, incoming = sensor_of(warehouse), deliver(tmp_path / "incoming.csv", 62)
     os.utime(incoming, (0, 0))
     file = deliver(tmp_path / "sales.csv", 61)
     assert run(file, warehouse).status == 0
@@ -56,7 +48,9 @@ def test_the_sensor_waits_until_a_changed_file_has_arrived(warehouse, tmp_path, 
     assert isinstance(tick(), dg.SkipReason)
 
 
-def test_retention_forgets_old_forecasts_but_not_their_runs(warehouse, second_file):
+def test_retention_forgets_old_forecasts_and_dagsters_history_but_not_their_rows(
+    warehouse, second_file
+):
     record = Warehouse(warehouse).record
     (first,) = record.runs
     record.write_run(replace(first, started_at=first.started_at - timedelta(days=31)))
@@ -65,6 +59,9 @@ def test_retention_forgets_old_forecasts_but_not_their_runs(warehouse, second_fi
     assert run(second_file, warehouse, "--config", config).status == 0
     _, second = record.runs
     assert set(record.read("published")["run_id"].to_pylist()) == {second.run_id}
+    with instance_of(warehouse) as instance:
+        assert instance.get_run_ids() == [second.run_id]
+        assert not instance.all_logs(first.run_id)
 
 
 def test_the_cache_keeps_what_the_last_three_deliveries_used(warehouse):

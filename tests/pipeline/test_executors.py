@@ -15,12 +15,12 @@ from tests.pipeline.support import (
     instance_of,
     results,
     run,
+    run_config,
     statuses,
 )
 
 from truecast.core.errors import InputError
 from truecast.orchestration.definitions import definitions
-from truecast.orchestration.resource import run_config
 from truecast.runner import stages
 from truecast.runner.request import request_from
 from truecast.runner.run import open_run

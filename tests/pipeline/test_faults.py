@@ -6,6 +6,7 @@ import dagster as dg
 from tests.pipeline.support import (
     Child,
     assert_same_results,
+    definitions_of,
     instance_of,
     query,
     results,
@@ -15,7 +16,6 @@ from tests.pipeline.support import (
     statuses,
 )
 
-from truecast.orchestration.automation import on_crash
 from truecast.orchestration.definitions import definitions
 from truecast.runner import work
 from truecast.warehouse.folder import Warehouse
@@ -66,9 +66,9 @@ def test_kill_9_at_any_stage(warehouse, second_file, clean_second_results):
         assert all(dagster_run.is_finished for dagster_run in instance.get_runs())
 
 
-def test_the_sensor_alerts_on_a_killed_run(warehouse, second_file, monkeypatch):
+def test_the_sensor_alerts_on_a_killed_run(warehouse, second_file):
     Child(run_until_killed, BEFORE_THE_SWAP[0], second_file, warehouse).result()
-    monkeypatch.setenv("TRUECAST_WAREHOUSE", str(warehouse))
+    on_crash = definitions_of(warehouse).resolve_sensor_def("on_crash")
     with instance_of(warehouse) as instance:
         killed = instance.get_runs(limit=1)[0]
         failure = instance.report_run_failed(killed)

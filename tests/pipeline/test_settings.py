@@ -8,12 +8,11 @@ from pathlib import Path
 
 import dagster as dg
 import pytest
-from tests.pipeline.support import truecast
+from tests.pipeline.support import run_config, truecast
 
 from truecast.cli.flags import add_settings, settings_from
 from truecast.core.settings import Settings, with_setting_names
 from truecast.orchestration.definitions import definitions
-from truecast.orchestration.resource import run_config
 
 
 def parse(*words):

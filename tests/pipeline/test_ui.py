@@ -11,9 +11,8 @@ from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
-from tests.pipeline.support import deliver, instance_of, run, truecast
+from tests.pipeline.support import deliver, instance_of, run, run_config, truecast
 
-from truecast.orchestration.resource import run_config
 from truecast.runner.lock import is_locked
 from truecast.warehouse.folder import Warehouse
 

@@ -1,8 +1,10 @@
--- A forecast from before where its series had already got to was made with its actuals in.
+-- A forecast from before where its series had already got to was made with its actuals in,
+-- unless it is a replay's.
 with origins as materialized (
     select
-        run_id, unique_id, cutoff, started_at,
-        cutoff < max(cutoff) over (partition by unique_id order by started_at) as is_hindsight
+        run_id, unique_id, cutoff, started_at, is_replay,
+        not is_replay and cutoff < max(cutoff) filter (not is_replay)
+            over (partition by unique_id order by started_at) as is_hindsight
     from {{ source('record', 'published') }}
     join {{ ref('runs') }} using (run_id)
     where step = 1
@@ -10,11 +12,11 @@ with origins as materialized (
 
 -- A rerun on the same data publishes the same dates again. The last word is the one scored.
 standing_runs as (
-    select run_id, max(cutoff) as run_cutoff
+    select run_id, is_replay, max(cutoff) as run_cutoff
     from origins
-    group by run_id, started_at
+    group by run_id, is_replay, started_at
     having avg(is_hindsight::int) < 0.5
-    qualify started_at = max(started_at) over (partition by run_cutoff)
+    qualify row_number() over (partition by run_cutoff order by is_replay, started_at desc) = 1
 ),
 
 first_cutoffs as (
@@ -49,7 +51,7 @@ readings as (
     group by run_id, rollup (tier), series_group, step, ds
 )
 
-select readings.* exclude (noise), run_cutoff as cutoff, promised, swing, promise.noise
+select readings.* exclude (noise), run_cutoff as cutoff, promised, swing, promise.noise, is_replay
 from readings
 join standing_runs using (run_id)
 left join {{ source('record', 'promised') }} as promise using (run_id, tier, step, measure)

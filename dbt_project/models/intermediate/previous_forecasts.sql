@@ -2,7 +2,7 @@
 
 -- The latest run that has met an actual. A rerun on the same data has the same one before it.
 with previous as (
-    select run_id from {{ ref('live_readings') }} order by cutoff desc limit 1
+    select run_id from {{ ref('live_readings') }} order by is_replay, cutoff desc limit 1
 )
 
 select

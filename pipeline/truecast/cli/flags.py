@@ -23,7 +23,7 @@ _PLACEHOLDERS = {int: "N", float: "X"}
 
 
 def add_settings(parser: ArgumentParser, *sections: type[Section]) -> None:
-    parser.add_argument("file", metavar="FILE", nargs="?", help=help_text("file"))
+    parser.add_argument("file", metavar="SOURCE", nargs="?", help=help_text("file"))
     parser.add_argument(
         "--config", type=Path, metavar="TOML", help="A file of settings. Flags override it."
     )
@@ -63,8 +63,8 @@ def _parsing(name: str) -> dict[str, Any]:
         return {"action": _Pairs, "type": _comma_separated, "metavar": "NAME=VALUE"}
     if container is dict or (container is list and get_origin(members[0]) is dict):
         return {"type": _json, "metavar": "JSON"}
-    if container is list and name in ReadSettings.model_fields:
-        return {"action": "append"}  # the name of a column may hold a comma
+    if container is list and name in (*ReadSettings.model_fields, "sink"):
+        return {"action": "append"}  # the name of a column may hold a comma, and so may a URL
     if container is list:
         return {"action": "extend", "type": _comma_separated, "metavar": "A,B"}
     return {"metavar": _PLACEHOLDERS.get(kind)}

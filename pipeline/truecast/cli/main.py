@@ -15,6 +15,7 @@ from truecast.cli.flags import add_settings, add_warehouse, settings_from
 from truecast.core.errors import InputError, RunError
 from truecast.core.settings import ForecastSettings, QualitySettings, ReadSettings, RunSettings
 from truecast.core.settings.running import DEMO_WAREHOUSE
+from truecast.core.urls import without_secrets
 
 SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
 
@@ -49,7 +50,7 @@ def _call(arguments: Namespace) -> None:
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{self.prog}: {message}. See `{self.prog} --help`.")
+        raise InputError(f"{self.prog}: {without_secrets(message)}. See `{self.prog} --help`.")
 
 
 def _parser() -> ArgumentParser:
@@ -61,8 +62,8 @@ def _parser() -> ArgumentParser:
     def add(name: str, text: str) -> ArgumentParser:
         return commands.add_parser(name, help=text, description=text, allow_abbrev=False)
 
-    run = add("run", "Forecast the series in a file, backtest them, and publish the results.")
-    run.usage = "truecast run FILE [options]"
+    run = add("run", "Forecast the series in a file or a database, backtest them, and publish.")
+    run.usage = "truecast run SOURCE [options]"
     add_settings(run, RunSettings, ForecastSettings, ReadSettings, QualitySettings)
 
     inspect = add("inspect", "Show how a file is read, without a run.")
@@ -73,10 +74,14 @@ def _parser() -> ArgumentParser:
         add("demo", "Run on real sample data, in a warehouse of its own."), DEMO_WAREHOUSE
     )
 
-    ui = add_warehouse(add("ui", "Open the pipeline in Dagster, with its schedule and sensor."))
+    ui = add("ui", "Open the pipeline in Dagster, with its schedule and sensor.")
+    several = "The folder that holds truecast.duckdb, or several. Default: warehouse."
+    ui.add_argument(
+        "--warehouse", dest="folders", metavar="DIR", action="extend", nargs="+", help=several
+    )
     ui.add_argument("--port", type=int, default=3000, help="The port on 127.0.0.1. Default: 3000.")
     ui.add_argument("--schedule", metavar="CRON", help="Repeat the last run at these times (UTC).")
-    ui.add_argument("--watch", action="store_true", help="Repeat it when its file changes.")
+    ui.add_argument("--watch", action="store_true", help="Repeat it when new data arrives.")
 
     sql = add_warehouse(add("sql", "Query the published warehouse, read-only."))
     sql.add_argument("query", metavar="QUERY", help='Such as "from leaderboard".')
@@ -90,7 +95,7 @@ def _parser() -> ArgumentParser:
     whatif = add_warehouse(
         add("whatif", "Forecast other prices or promotions, publishing nothing.")
     )
-    whatif.add_argument("plan", type=Path, metavar="PLAN", help="Series, dates and covariates.")
+    whatif.add_argument("plan", metavar="PLAN", help="Series, dates and covariates.")
     whatif.add_argument("--out", type=Path, metavar="FILE", help="A .csv, .parquet or .xlsx.")
 
     plot = add_warehouse(add("plot", "Draw a series with its forecast, backtests and residuals."))
@@ -104,6 +109,10 @@ def _parser() -> ArgumentParser:
     export.add_argument(
         "--out", type=Path, metavar="FILE", help="A .csv, .parquet or .xlsx. Default: TABLE.csv."
     )
+
+    sink = add_warehouse(add("sink", "Write the published tables to a database or object store."))
+    sink.add_argument("urls", metavar="URL", nargs="*", help="Default: the published run's sinks.")
+    sink.add_argument("--tables", metavar="A,B", help="Default: those that the run named.")
 
     add("models", "List every model, with what it suits and costs.")
     return parser

@@ -10,6 +10,7 @@ from truecast import ingest
 from truecast.core.errors import InputError
 from truecast.core.files import replacing
 from truecast.core.settings import INPUT_FILES
+from truecast.core.urls import FILE_DATABASES, Url, is_url
 from truecast.warehouse.results import Results, column
 
 PAGES = (".html", ".htm")
@@ -25,11 +26,16 @@ def require_not_an_input(out: Path, results: Results) -> None:
     named = ", ".join(f"settings ->> '{name}'" for name in INPUT_FILES)
     inputs = results.rows(f"select distinct unnest([source, {named}]) as source from runs")
     for source in filter(None, column(inputs, "source")):
-        files = []
-        with suppress(InputError):  # it may be long gone
-            files = ingest.source_files(source)
-        if out.exists() and any(map(out.samefile, files)):
+        if out.exists() and any(map(out.samefile, files_behind(source))):
             raise InputError(f"--out {out} would overwrite a run's input. Give another path.")
+
+
+def files_behind(source: str) -> list[Path]:
+    """None for one that is gone, or that is on another machine."""
+    is_database_file = is_url(source) and Url.of(source).kind in FILE_DATABASES
+    with suppress(InputError):
+        return ingest.source_files(Url.of(source).place[1:] if is_database_file else source)
+    return []
 
 
 @contextmanager

@@ -8,18 +8,18 @@ from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
-from truecast import ingest
 from truecast.cli.summary import print_summary
 from truecast.core.errors import InputError, RunError, cause_of
 from truecast.core.settings import Settings
 from truecast.quality.alerting.digests import digest
+from truecast.runner.inputs import require_source
 from truecast.warehouse.folder import Warehouse
 
 
 def run(settings: Settings) -> None:
     warehouse, run_id = Warehouse(settings.warehouse), str(uuid.uuid4())
     if not warehouse.exists:
-        ingest.source_files(settings.file)  # a mistyped name should not leave a warehouse behind
+        require_source(settings.file)  # a mistyped name should not leave a warehouse behind
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     try:
         with console.status("Starting") as status:
@@ -28,13 +28,15 @@ def run(settings: Settings) -> None:
 
             execute(settings, run_id, progress.tell)
             progress.finish()
-    except InputError:
+    except (InputError, RunError):
         _print_alerts(console, warehouse, run_id)
         raise
     except Exception as error:
         _print_alerts(console, warehouse, run_id)
         raise RunError(f"The run failed. {cause_of(error, warehouse.root)}") from error
     print_summary(console, warehouse, run_id)
+    for line in progress.written:
+        console.print(line)
     _print_alerts(console, warehouse, run_id)
 
 
@@ -51,12 +53,14 @@ class _Progress:
 
     def __init__(self, status: Status) -> None:
         self._status, self._stage, self._since = status, "Starting", time.monotonic()
+        self.written: list[str] = []  # what each sink got
 
     def tell(self, text: str, is_warning: bool = False) -> None:
         if is_warning:
             self._status.console.print(text, style="yellow")
             return
-        stage = text.partition(":")[0]
+        stage, _, detail = text.partition(": ")
+        self.written += [detail] * detail.startswith("Wrote")
         if stage != self._stage:
             self.finish()
             self._stage, self._since = stage, time.monotonic()

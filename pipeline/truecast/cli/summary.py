@@ -12,6 +12,7 @@ from truecast.core.database import connect
 from truecast.core.fallbacks import FALLBACK
 from truecast.core.wording import counted
 from truecast.report.decisions import verdicts
+from truecast.runner.replay import replay_in_words
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import RunRow
 from truecast.warehouse.results import Results
@@ -47,6 +48,8 @@ _COLUMNS = {
 def print_summary(console: Console, warehouse: Warehouse, run_id: str) -> None:
     run = next(run for run in warehouse.record.runs if run.run_id == run_id)
     console.print(f"\n{_headline(run)}", style="bold")
+    if run.as_of:
+        console.print(replay_in_words(run))
     with (
         suppress(duckdb.IOException),  # a user has already opened it for writing
         connect(warehouse.build(run_id).database, read_only=True) as connection,
@@ -54,7 +57,8 @@ def print_summary(console: Console, warehouse: Warehouse, run_id: str) -> None:
         results = Results(connection)
         for note in results.fallback_notes():
             console.print(note, style="yellow")
-        _print_backtests(console, results)
+        if run.status == "succeeded":
+            _print_backtests(console, results)
     console.print(f"Published in {warehouse.database}")
     if warehouse.report.is_file():
         console.print(f"The report is {warehouse.report}")

@@ -20,9 +20,9 @@ from truecast.warehouse.whatif import what_if
 SHOWN = 10  # of each grouping
 
 
-def whatif(folder: str, plan: Path, out: Path | None) -> None:
+def whatif(folder: str, plan: str, out: Path | None) -> None:
     warehouse, suffix = Warehouse(folder), out and suffix_of(out, WRITERS)
-    if out and out.exists() and plan.exists() and out.samefile(plan):
+    if out and out.exists() and Path(plan).exists() and out.samefile(plan):
         raise InputError(f"--out {out} would overwrite the plan. Give another path.")
     found = what_if(warehouse, plan)
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)

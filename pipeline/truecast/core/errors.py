@@ -16,8 +16,12 @@ class RunError(Exception):
     """A run broke. The message is its cause, and the traceback is in the UI."""
 
 
+class SinkError(RunError):
+    """The results are published, and a sink lacks them."""
+
+
 def cause_of(error: BaseException, warehouse: Path) -> str:
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | RunError):
         return str(error)
     while error.__cause__:
         error = error.__cause__

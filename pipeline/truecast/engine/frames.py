@@ -18,7 +18,7 @@ from truecast.ingest import Reading, read_frame
 from truecast.ingest.sources.typed import table_of
 from truecast.ingest.vocabulary import is_unnamed
 
-_NEED_A_WAREHOUSE = {"against", "diagnose", *TOTALS}
+_NEED_A_WAREHOUSE = {"query", "as_of", "against", "diagnose", *TOTALS}
 _UNLIKE = "The covariate {} must hold what it did in the fit: text, flags or numbers."
 
 

@@ -2,6 +2,6 @@
 
 from truecast.ingest.reader import read, read_frame
 from truecast.ingest.reading import Finding, Reading
-from truecast.ingest.sources.files import source_files
+from truecast.ingest.sources.listing import source_files
 
 __all__ = ["Finding", "Reading", "read", "read_frame", "source_files"]

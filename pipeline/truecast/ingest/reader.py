@@ -1,10 +1,12 @@
 """The steps from a source to a reading, in order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
@@ -19,21 +21,31 @@ from truecast.ingest.melting import ROWS, melt
 from truecast.ingest.reading import Reading, Report
 from truecast.ingest.sources.files import FILE, open_parts
 from truecast.ingest.sources.part import Part
+from truecast.ingest.sources.remote import on_disk
 from truecast.ingest.sources.source import Source
 from truecast.ingest.sources.typed import open_frame
 from truecast.ingest.table import load
+from truecast.ingest.timing import as_of
 from truecast.ingest.timing.timeline import find_timeline
 
 
 def read(source: str, settings: ReadSettings) -> Reading:
-    """Read a file, a folder or a glob."""
-    return _read(Source(open_parts(source, settings)), settings)
+    """Read a file, a folder, a glob or a URL."""
+    with on_disk(source, settings.query) as path, _with_local_future(settings) as local:
+        return _read(Source(open_parts(path, local)), local)
 
 
 def read_frame(frame: Any, settings: ReadSettings, plan: Any = None) -> Reading:
     """As a file of the same layout. A `plan` is another frame, with values of known covariates."""
     planned = [] if plan is None else [replace(open_frame(plan), name="the plan", precedence=2)]
-    return _read(Source([open_frame(frame)]), settings, planned)
+    with _with_local_future(settings) as local:
+        return _read(Source([open_frame(frame)]), local, planned)
+
+
+@contextmanager
+def _with_local_future(settings: ReadSettings) -> Iterator[ReadSettings]:
+    with on_disk(settings.future or "") as future:
+        yield settings.model_copy(update={"future": future or None})
 
 
 def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) -> Reading:
@@ -56,9 +68,11 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
     form = _number_format(source, head, numbers, settings)
     table = load(_with_future(source, [*future, *planned], layout), labels, numbers, form)
     seen = melt(table, layout, settings, report)
+    typed = {name: table.labels[name].distinct.type for name in seen.keys if name in table.labels}
+    report.integer_keys = [name for name in typed if pa.types.is_integer(typed[name])]
     for name in set(layout.keys) - {*settings.static, settings.tier_column}:
         del table.labels[name]  # the observations know their series, so free the memory
-    timeline = find_timeline(seen, settings, report)
+    timeline = (as_of.timeline if settings.as_of else find_timeline)(seen, settings, report)
     panel = assemble(seen, timeline, form, settings, described, report)
 
     used = {*numbers, *labels} - set(layout.keys) | {

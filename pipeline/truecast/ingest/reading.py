@@ -38,6 +38,7 @@ class Report:
     # The settings that would read other data in the same way.
     inferred: dict[str, object] = field(default_factory=dict)
     value_columns: list[str] = field(default_factory=list)
+    integer_keys: list[str] = field(default_factory=list)  # a panel holds every key as text
 
     @property
     def is_blocked(self) -> bool:

@@ -14,3 +14,8 @@ event_log_storage:
     base_dir: {env: DAGSTER_HOME}
 python_logs:
   python_log_level: INFO
+# A warehouse takes one run at a time, so the rest of a backfill waits in the queue.
+concurrency:
+  runs:
+    tag_concurrency_limits:
+      - {key: dagster/backfill, value: {applyLimitPerUniqueValue: true}, limit: 1}

@@ -1,17 +1,45 @@
-"""Everything that Dagster loads."""
+"""What `truecast ui` loads: the data sets of the warehouses that it serves."""
+
+import os
+from threading import Thread
 
 import dagster as dg
 
-from truecast.orchestration import assets, automation, home, marts
-from truecast.orchestration.resource import RunResource
+from truecast.core.serving import HOST
+from truecast.orchestration import home
+from truecast.orchestration.assembly import assemble
+from truecast.orchestration.data_set import DataSet
+from truecast.orchestration.resource import Dagster, launchpad_settings
+from truecast.runner.lock import is_locked
 
-definitions = dg.Definitions(
-    assets=dg.load_assets_from_modules([assets, marts]),
-    jobs=[dg.define_asset_job(automation.JOB, description=home.HOW_TO_RUN)],
-    schedules=[automation.on_schedule],
-    sensors=[automation.on_new_data, automation.on_crash, automation.on_new_settings],
-    # Shard names are kept on disk, so that a failed shard can be re-executed alone.
-    resources={"run": RunResource(**automation.SHOWN), "io_manager": dg.FilesystemIOManager()},
-    # Each stage uses every core by itself, and a process a step would cost seconds.
-    executor=dg.in_process_executor,
+_SERVED = [DataSet(name, warehouse) for name, warehouse in home.served().items()]
+_SHOWN = [*map(launchpad_settings, _SERVED)]  # as they were when the UI loaded this
+
+
+@dg.sensor(
+    minimum_interval_seconds=10,
+    default_status=dg.DefaultSensorStatus["RUNNING" if home.PORT in os.environ else "STOPPED"],
+)
+def on_new_settings(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+    """Reloads the UI after a run with other settings, so that the launchpad opens with those."""
+    is_busy = any(
+        is_locked(data.warehouse, Dagster(context.instance).has_ended) for data in _SERVED
+    )
+    if home.PORT not in os.environ or is_busy or [*map(launchpad_settings, _SERVED)] == _SHOWN:
+        return dg.SkipReason("The launchpad has the last run's settings.")
+    from dagster_graphql import DagsterGraphQLClient
+
+    client = DagsterGraphQLClient(HOST, int(os.environ[home.PORT]))
+    # The reload replaces this very process, so nothing waits for it.
+    Thread(target=client.reload_repository_location, args=["truecast"], daemon=True).start()
+    return dg.SkipReason("The launchpad is taking up the last run's settings.")
+
+
+definitions = dg.Definitions.merge(
+    *(
+        assemble(data, (), os.environ.get(home.SCHEDULE), home.WATCH in os.environ)
+        for data in _SERVED
+    ),
+    # Also for a selection of assets, where a process a step would cost seconds.
+    dg.Definitions(sensors=[on_new_settings], executor=dg.in_process_executor),
 )

@@ -13,15 +13,15 @@ from filelock import FileLock
 
 from truecast.core.settings import Settings, anchored
 from truecast.orchestration import home
-from truecast.orchestration.automation import JOB
-from truecast.orchestration.definitions import definitions
-from truecast.orchestration.resource import run_config
+from truecast.orchestration.assembly import assemble
+from truecast.orchestration.data_set import FORECAST, REPLAY, DataSet
+from truecast.orchestration.history import deliveries
 from truecast.warehouse.folder import Warehouse
 
 # Where the UI has the same job. It lists and re-executes only runs that say so, which those of
 # `execute_in_process` do not.
 _LOCATION = origins.RegisteredCodeLocationOrigin("truecast")
-_ORIGIN = origins.RemoteJobOrigin(origins.RemoteRepositoryOrigin(_LOCATION, "__repository__"), JOB)
+_REPOSITORY = origins.RemoteRepositoryOrigin(_LOCATION, "__repository__")
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -35,12 +35,21 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
 
     given = settings.model_dump(mode="json", exclude_defaults=True)
     given = anchored(given | {"warehouse": settings.warehouse})
-    with _instance(Warehouse(settings.warehouse)) as instance:
+    warehouse, tags = Warehouse(settings.warehouse), {}
+    data = DataSet(home.seat_of(warehouse)[0], warehouse)
+    job = assemble(data).resolve_job_def(data.named(REPLAY if settings.as_of else FORECAST))
+    with _instance(warehouse) as instance:
         instance.add_event_listener(run_id, listen)
-        job = definitions.resolve_job_def(JOB)
-        config = run_config(given) | _QUIET
+        if settings.as_of:
+            instance.add_dynamic_partitions(str(deliveries(data).name), [settings.as_of])
+            tags["dagster/partition"] = settings.as_of
+            tags["dagster/partition_set"] = f"{job.name}_partition_set"
         run = instance.create_run_for_job(
-            job, run_id=run_id, run_config=config, remote_job_origin=_ORIGIN
+            job,
+            run_id=run_id,
+            run_config=data.config(given) | _QUIET,
+            tags=tags,
+            remote_job_origin=origins.RemoteJobOrigin(_REPOSITORY, job.name),
         )
         try:
             execute_run(InMemoryJob(job), run, instance, raise_on_error=True)
@@ -54,10 +63,10 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
 def _instance(warehouse: Warehouse) -> Iterator[dg.DagsterInstance]:
     """The process gets its own `DAGSTER_HOME` back, as it may be a user's."""
     before = os.environ.get("DAGSTER_HOME")
-    home.move_into(warehouse)
+    folder = home.move_into(warehouse)
     try:
         # Two first runs would both create its tables.
-        with FileLock(warehouse.dagster / "lock"):
+        with FileLock(folder / "lock"):
             instance = dg.DagsterInstance.get()
         with instance:
             yield instance

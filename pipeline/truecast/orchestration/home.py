@@ -1,11 +1,14 @@
 """What a Dagster process is told by the command that starts it, and where it keeps its history."""
 
 import hashlib
+import json
 import os
+import re
+import unicodedata
 from pathlib import Path
 
 from truecast.core.errors import InputError
-from truecast.core.files import atomically, replacing
+from truecast.core.files import atomically, load_pickle, replacing, save_pickle
 from truecast.core.settings.running import DEFAULT_WAREHOUSE
 from truecast.core.user_cache import writable_cache
 from truecast.warehouse.folder import Warehouse
@@ -18,19 +21,54 @@ HOW_TO_RUN = (
 # Environment variables.
 PORT = "TRUECAST_PORT"
 WAREHOUSE = "TRUECAST_WAREHOUSE"
+WAREHOUSES = "TRUECAST_WAREHOUSES"  # as JSON, by name
 SCHEDULE = "TRUECAST_SCHEDULE"
 WATCH = "TRUECAST_WATCH"
 WORKING_FOLDER = "TRUECAST_WORKING_FOLDER"  # where the user is. Dagster starts elsewhere
 
 
-def move_into(warehouse: Warehouse) -> None:
-    """Make it Dagster's home. Sharing one is how the UI shows the command line's runs."""
+def seat(warehouses: list[Warehouse]) -> dict[str, Warehouse]:
+    """Name those that one UI will serve, and have their later runs keep their history there."""
+    names = _names(warehouses) if len(warehouses) > 1 else [""]
+    shared = warehouses[0].dagster / "shared"
+    for name, warehouse in zip(names, warehouses, strict=True):
+        warehouse.create()
+        if name:
+            shared.mkdir(parents=True, exist_ok=True)
+            save_pickle(warehouse.seat, (warehouse.root, name, shared))
+        else:
+            warehouse.seat.unlink(missing_ok=True)
+    return dict(zip(names, warehouses, strict=True))
+
+
+def seat_of(warehouse: Warehouse) -> tuple[str, Path]:
+    """Its name in the UI that served it last, and that UI's home. A copy of it has its own."""
+    root, name, home = load_pickle(warehouse.seat) or (None, "", Path())
+    return (name, home) if root == warehouse.root and home.is_dir() else ("", warehouse.dagster)
+
+
+def _names(warehouses: list[Warehouse]) -> list[str]:
+    """By their folders, or by the folders above, as for `sales/warehouse` and `web/warehouse`."""
+    for part in (-1, -2):
+        words = [each.root.parts[part] for each in warehouses]
+        plain = [
+            unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode() for word in words
+        ]
+        names = [re.sub(r"\W+|^(?=\d)|^$", "_", word) for word in plain]
+        if len(set(names)) == len(names):
+            return names
+    raise InputError("The UI names each warehouse by its folder, so give those different names.")
+
+
+def move_into(warehouse: Warehouse) -> Path:
+    """Make its home Dagster's. Sharing one is how the UI shows the command line's runs."""
     warehouse.create()
-    settings = warehouse.dagster / "dagster.yaml"
-    if not settings.exists():
+    _, home = seat_of(warehouse)
+    if not (settings := home / "dagster.yaml").exists():
         with replacing(settings) as draft:
             draft.write_bytes(Path(__file__).with_name(settings.name).read_bytes())
-    os.environ["DAGSTER_HOME"] = str(_plainly_named(warehouse.dagster))
+    os.environ["DAGSTER_HOME"] = str(_plainly_named(home))
+    return home
 
 
 def _plainly_named(folder: Path) -> Path:
@@ -43,9 +81,11 @@ def _plainly_named(folder: Path) -> Path:
     return alias
 
 
-def served_warehouse() -> Warehouse:
-    """The one that the UI, the schedule and the sensors look after."""
-    return Warehouse(os.environ.get(WAREHOUSE, DEFAULT_WAREHOUSE))
+def served() -> dict[str, Warehouse]:
+    """Those that the UI, the schedules and the sensors look after, by name."""
+    folders = json.loads(os.environ.get(WAREHOUSES, "{}"))
+    folders = folders or {"": os.environ.get(WAREHOUSE, DEFAULT_WAREHOUSE)}
+    return {name: Warehouse(folder) for name, folder in folders.items()}
 
 
 def forget_switches(names: list[str]) -> None:
@@ -54,7 +94,7 @@ def forget_switches(names: list[str]) -> None:
 
     with dg.DagsterInstance.get() as instance:
         for state in instance.all_instigator_state():
-            if state.instigator_name in names and not state.is_running:
+            if state.instigator_name.endswith(tuple(names)) and not state.is_running:
                 instance.delete_instigator_state(state.instigator_origin_id, state.selector_id)
 
 

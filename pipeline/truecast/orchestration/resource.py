@@ -1,50 +1,36 @@
 """The resource that every step works through: the settings, typed, and the run that they open."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any, Literal, get_args, get_origin
 
 import dagster as dg
-from pydantic import Field, create_model
 
 from truecast.core.errors import InputError
 from truecast.core.settings import Settings, help_text, value_type, with_setting_names
+from truecast.core.settings.base import PLACES, map_places
+from truecast.core.urls import Url, is_url
 from truecast.orchestration import home
-from truecast.runner.request import last_settings, request_from
+from truecast.orchestration.data_set import DataSet
+from truecast.runner.request import request_from
 from truecast.runner.run import Run, open_run
 
-_NO_FILE = "Leave it blank to repeat the last run, with any changes given here, or to run the demo."
+_NO_FILE = (
+    " Leave it blank to repeat the last run, with any changes given here, or to run the demo."
+)
+_SECRET = (
+    "Dagster stores what the launchpad holds, so leave the password out of the URL in {}. Export "
+    "the whole URL in any environment variable, or the password in one such as PGPASSWORD."
+)
 
 
-def run_config(given: Mapping[str, Any]) -> dict[str, Any]:
-    return {"resources": {"run": {"config": dict(given)}}}
+def run_resource(data: DataSet, shown: dict[str, Any]) -> dg.ResourceDefinition:
+    """The launchpad opens with the settings `shown`."""
+    shown = {"file": ""} | shown
 
-
-def _config_type(name: str, kind: Any) -> Any:
-    container, members = get_origin(kind), get_args(kind)
-    if container is Literal:
-        return StrEnum(name, {choice: choice for choice in members})
-    if container is list:
-        return list[_config_type(name, members[0])]  # type: ignore[misc]
-    return dict[str, Any] if container is dict else kind
-
-
-# They have no defaults here, so that one left out can come from the last run.
-_FIELDS: dict[str, Any] = {
-    name: (_config_type(name, value_type(name)) | None, Field(None, description=help_text(name)))
-    for name in Settings.model_fields
-} | {"file": (str, Field("", description=f"{help_text('file')} {_NO_FILE}"))}
-_Settings: Any = create_model("_Settings", __base__=dg.ConfigurableResource, **_FIELDS)
-
-
-class RunResource(_Settings):
-    """The settings of the run."""
-
-    @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Run | None]:
+    @dg.resource(config_schema=_schema(shown), description="The settings of the run.")
+    def resource(context: dg.InitResourceContext) -> Iterator[Run | None]:
         run, instance, log = context.run, context.instance, context.log
         assert run and instance and log
         if Dagster(instance).has_ended(run.run_id):  # only to read a finished run's outputs
@@ -52,21 +38,62 @@ class RunResource(_Settings):
             return
         os.chdir(os.environ.get(home.WORKING_FOLDER, os.curdir))
         config: Any = run.run_config
-        written = config.get("resources", {}).get("run", {}).get("config", {})  # even as null
-        values = self.model_dump(mode="json")
-        given = {name: values[name] for name in written}  # the rest only fill the launchpad
-        request = request_from(given, home.served_warehouse(), run.parent_run_id)
+        written = config.get("resources", {}).get(data.resource, {}).get("config", {})
+        given = {name: context.resource_config[name] for name in written}  # even as null
+        declared = {**data.declared, **{k: x for k, x in given.items() if x != ""}}
+        request = request_from(declared, data.warehouse, run.parent_run_id)
         with open_run(request, run.run_id, log, Dagster(instance)) as opened:
-            if home.WORKING_FOLDER in os.environ:  # the UI launched it
+            if data.declared or home.WORKING_FOLDER in os.environ:  # no command line started it
                 opened.reworded = with_setting_names
             yield opened
 
+    # This is applied as a run is planned, which is before Dagster stores anything of it.
+    return resource.configured(_free_of_secrets, _schema(shown))
 
-def launchpad_settings() -> dict[str, Any]:
-    """Those of the last run that are not the defaults, where this process serves the UI."""
+
+def _free_of_secrets(config: dict[str, Any]) -> dict[str, Any]:
+    for name in PLACES:
+        if map_places(_public, config.get(name)) != config.get(name):
+            raise InputError(_SECRET.format(name))
+    return config
+
+
+def _public(text: str) -> str:
+    return "" if is_url(text) and Url.of(text).secrets else text
+
+
+def _schema(shown: dict[str, Any]) -> dict[str, dg.Field]:
+    """Settings have no other defaults here, so that one left out can come from the last run."""
+    return {
+        name: dg.Field(
+            dg.Noneable(_config_type(name, value_type(name))),
+            is_required=False,
+            description=help_text(name) + _NO_FILE * (name == "file"),
+            **({"default_value": shown[name]} if name in shown else {}),
+        )
+        for name in Settings.model_fields
+    }
+
+
+def _config_type(name: str, kind: Any) -> Any:
+    container, members = get_origin(kind), get_args(kind)
+    if container is Literal:
+        return dg.Enum(name, [*map(dg.EnumValue, members)])
+    if container is list:
+        return [_config_type(name, members[0])]
+    if container is dict:
+        return dg.Permissive()
+    return {str: dg.StringSource, int: dg.IntSource, bool: dg.BoolSource}.get(kind, kind)
+
+
+def launchpad_settings(data: DataSet) -> dict[str, Any]:
+    """Those that are not the defaults. The last run's count only where this serves the UI."""
     try:
-        last = home.WORKING_FOLDER in os.environ and last_settings(home.served_warehouse())
-        return Settings.of(last).model_dump(mode="json", exclude_defaults=True) if last else {}
+        is_shown = data.declared or home.WORKING_FOLDER in os.environ
+        settings = is_shown and data.standing_settings()
+        return (
+            Settings.of(settings).model_dump(mode="json", exclude_defaults=True) if settings else {}
+        )
     except InputError:  # a run will say why
         return {}
 

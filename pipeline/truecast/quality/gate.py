@@ -19,18 +19,22 @@ def check(
     settings: QualitySettings,
     watched_since: datetime | None = None,
     are_sums: bool = False,
+    follows: bool = True,
 ) -> list[CheckResult]:
     """A result for each of `CHECKS`, then one for each of the user's expectations.
 
     `previous` is what the last published run read, and `watched_since` when the first run began.
-    `are_sums` says that each value was added up from rows.
+    `are_sums` says that each value was added up from rows. Unless the reading `follows` the
+    previous one, it need only be of the same data set.
     """
     # These import Great Expectations, which takes seconds.
     from truecast.quality.built_in import reading_result, threshold_results
     from truecast.quality.own import own_results
 
     _refuse_unknown_checks(settings)
-    profile = Profile(reading.panel, previous, settings, watched_since, are_sums)
+    profile = Profile(
+        reading.panel, previous if follows else None, settings, watched_since, are_sums
+    )
     wanted = [each for each in THRESHOLDS if each.name not in settings.skip_checks]
     results = [reading_result(c, reading) for c in ON_READING if c.name not in settings.skip_checks]
     is_blocked = any(result.stops_run for result in results)

@@ -40,7 +40,7 @@ ALERTS_SCHEMA = pa.schema(
         "message": pa.string(),
         "examples": pa.string(),  # JSON: a list of rows
         "fingerprint": pa.string(),  # the same for as long as the problem is
-        "status": pa.string(),  # sent, unchanged, failed or no_address
+        "status": pa.string(),  # sent, unchanged, failed, no_address or replay
         "is_retry": pa.bool_(),  # an earlier run's alert, here only because its delivery failed
         "delivered_to": _NAMES,  # labels of the addresses that know of it, never the addresses
         "delivery_error": pa.string(),

@@ -38,7 +38,7 @@ def ranked(concerns: list[Concern]) -> list[Concern]:
 
 def failure(results: Results) -> Concern | None:
     """The latest run's end, if it did not publish."""
-    run = results.first("from runs order by started_at desc")
+    run = results.first("from runs where status != 'replayed' order by started_at desc")
     if not run or run.status == "succeeded":
         return None
     shown = "This page shows an earlier one." if results.run else "Nothing is forecast yet."

@@ -1,5 +1,6 @@
 """The report, the page of one series, and that of a search."""
 
+import json
 from functools import cache
 from pathlib import PurePath
 
@@ -8,6 +9,7 @@ import jinja2
 from truecast.charts.picture import TEMPLATES
 from truecast.core.fallbacks import FALLBACK
 from truecast.core.files import replacing
+from truecast.core.urls import is_url
 from truecast.core.wording import amount, counted, number, percent
 from truecast.report import attention, decisions, gallery, wording
 from truecast.report.directory import directory
@@ -81,10 +83,18 @@ def series_page(details: SeriesDetails, served: bool = False) -> str:
 def _page(template: str, results: Results, **context: object) -> str:
     run, period = results.run, wording.Period.of(results.frequency)
     # A report is passed around, so it leaves out the folders on its author's machine.
-    source = run and PurePath(run.source).name
+    source = (
+        run and PurePath(run.source.partition("?")[0] if is_url(run.source) else run.source).name
+    )
+    as_of = run and json.loads(run.settings).get("as_of")
     page = _templates().get_template(template)
     return page.render(
-        run=run, source=source, period=period, failure=attention.failure(results), **context
+        run=run,
+        source=source,
+        as_of=as_of,
+        period=period,
+        failure=attention.failure(results),
+        **context,
     )
 
 

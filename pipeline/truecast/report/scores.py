@@ -139,5 +139,10 @@ class Scores:
         return self.overall.results.rows(query)[0].are_many
 
     @property
+    def replays(self) -> int:
+        query = "select distinct run_id from live_accuracy_by_run join runs using (run_id)"
+        return len(self.overall.results.rows(f"{query} where (settings ->> 'as_of') is not null"))
+
+    @property
     def groups(self) -> list[Tier]:
         return [self.overall, *self.tiers]

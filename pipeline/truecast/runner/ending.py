@@ -4,8 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import pyarrow as pa
+
 from truecast import quality
-from truecast.core.errors import InputError, cause_of
+from truecast.core.errors import InputError, SinkError, cause_of
 from truecast.core.files import remove, replacing
 from truecast.quality.records import Alert, CheckResult
 from truecast.report.pages import publish_report
@@ -16,6 +18,7 @@ from truecast.warehouse.record import SCHEMAS, RunRow
 
 KILLED = "It was cut off before it could say why: killed, out of memory or out of disk space."
 UNFINISHED = "The run ended before it published."
+_NO_ALERTS = SCHEMAS["alerts"].empty_table()
 
 
 def require_record(warehouse: Warehouse, run_id: str, source: str) -> None:
@@ -23,8 +26,8 @@ def require_record(warehouse: Warehouse, run_id: str, source: str) -> None:
     try:
         warehouse.record.require_whole()
     except InputError as error:
-        alerts, history = [quality.failure_alert(str(error))], SCHEMAS["alerts"].empty_table()
-        quality.deliver(alerts, history, run_id=run_id, source=source, since=None)
+        alerts = [quality.failure_alert(str(error))]
+        quality.deliver(alerts, _NO_ALERTS, run_id=run_id, source=source, since=None)
         raise
 
 
@@ -45,6 +48,7 @@ def report(warehouse: Warehouse, row: RunRow, alerts: list[Alert]) -> None:
         run_id=row.run_id,
         source=row.source,
         since=successes[-1].started_at if successes else None,
+        is_replay=bool(row.as_of),
     )
     row.finished_at = datetime.now(UTC)
     record.write("alerts", row.run_id, delivered)
@@ -60,6 +64,8 @@ def end(
     alerts = quality.alerts_from(checks)
     if warehouse.published == warehouse.build(row.run_id):
         warehouse.unfinished.unlink()
+        if isinstance(error, SinkError):
+            _report_sinks(warehouse, row, error)
     elif not isinstance(error, Exception):  # cancelled, or only some steps were asked for
         _give_up(warehouse, unfinished(row), alerts)
     else:
@@ -70,6 +76,14 @@ def end(
         _give_up(warehouse, row, alerts)
         show_in_sql(warehouse, row)
     prune_builds(warehouse)
+
+
+def _report_sinks(warehouse: Warehouse, row: RunRow, error: SinkError) -> None:
+    """The run's build is sealed already, so this alert reaches SQL in a copy of it."""
+    alerts, record = [quality.sink_alert(str(error), row.run_id)], warehouse.record
+    sent = quality.deliver(alerts, _NO_ALERTS, run_id=row.run_id, source=row.source, since=None)
+    record.write("alerts", row.run_id, pa.concat_tables([record.read("alerts", row.run_id), sent]))
+    show_in_sql(warehouse, replace(row, run_id=f"{row.run_id}-alerted"))
 
 
 def unfinished(row: RunRow) -> RunRow:

@@ -58,6 +58,8 @@ def locked(
 
 
 def is_locked(warehouse: Warehouse, has_ended: Callable[[str], bool]) -> bool:
+    if not warehouse.state.exists():  # looking would make it, in a folder that is no warehouse yet
+        return False
     with _if_free(warehouse) as is_free:
         held = load_pickle(warehouse.reservation)
         return not is_free or bool(held and held.stands(has_ended))

@@ -9,6 +9,7 @@ from truecast.core.files import load_pickle
 from truecast.core.settings import Settings
 from truecast.engine.fingerprint import fingerprint
 from truecast.quality.records import CheckResult
+from truecast.runner.inputs import Versions, localised
 from truecast.runner.request import Request
 from truecast.runner.shards import Shards
 from truecast.warehouse.folder import Warehouse
@@ -21,6 +22,7 @@ _REMEDY = "Run all the steps, which reuses whatever still holds."
 class Progress:
     settings: Settings
     read_at: datetime  # the input held nothing newer
+    versions: Versions
     checks: list[CheckResult]
     live: list[str]  # the earlier runs whose errors the intervals adapt to
     fingerprint: str
@@ -32,7 +34,8 @@ class Progress:
         saved: Progress | None = load_pickle(warehouse.progress)
         if saved is None or not (path := warehouse.panel(saved.fingerprint)).exists():
             raise InputError(f"The earlier steps' work is not in hand. {_REMEDY}")
-        if fingerprint(load_panel(path), saved.settings, live=saved.live) != saved.fingerprint:
+        local = localised(saved.settings, warehouse)
+        if fingerprint(load_panel(path), local, live=saved.live) != saved.fingerprint:
             raise InputError(
                 "truecast, a library, the stock or the file to compare against has changed since "
                 f"the earlier steps. {_REMEDY}"

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from truecast import demo, ingest
+from truecast import demo
 from truecast.core.errors import InputError
 from truecast.core.settings import Settings, anchored
 from truecast.core.settings.running import DEMO_WAREHOUSE
+from truecast.runner.inputs import require_source
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import RunRow
+
+_ONLY_ONCE = {"accept_loss": False, "as_of": None}
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def last_settings(warehouse: Warehouse) -> dict[str, Any]:
     latest_first = _runs(warehouse)[::-1]
     succeeded = (run for run in latest_first if run.status == "succeeded")
     last = next(chain(succeeded, filter(_finds_its_file, latest_first)), None)
-    return _settings_of(last, warehouse) | {"accept_loss": False} if last else {}
+    return _settings_of(last, warehouse) | _ONLY_ONCE if last else {}
 
 
 def _find_run(run_id: str, warehouse: Warehouse) -> tuple[RunRow | None, Warehouse]:
@@ -63,9 +66,10 @@ def _runs(warehouse: Warehouse) -> list[RunRow]:
 
 def _finds_its_file(run: RunRow) -> bool:
     try:
-        return bool(ingest.source_files(run.source))
+        require_source(run.source)
     except InputError:
         return False
+    return True
 
 
 def _settings_of(run: RunRow, warehouse: Warehouse) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from truecast.core.files import save_pickle
 from truecast.core.settings import Settings
 from truecast.quality.records import CheckResult, checks_table
 from truecast.runner import ending
+from truecast.runner.inputs import localised
 from truecast.runner.lock import Reservation, locked
 from truecast.runner.progress import Progress
 from truecast.runner.request import Request
@@ -65,6 +66,11 @@ class Run:
         progress = Progress.load(self.warehouse)
         progress.require_fit(self.request)
         return self._take_up(progress)
+
+    @property
+    def local(self) -> Settings:
+        """For reading: with the copies of the inputs that are at a URL."""
+        return localised(self.settings, self.warehouse)
 
     @property
     def shards(self) -> Shards:

@@ -20,11 +20,11 @@ from truecast.engine.fingerprint import fingerprint
 from truecast.quality.profiling.changes import unit_factors
 from truecast.quality.records import CheckResult
 from truecast.report.pages import publish_report
-from truecast.runner import cluster, ending, work
+from truecast.runner import cluster, ending, inputs, replay, work
 from truecast.runner.alerts import drift_alerts, exception_alerts
 from truecast.runner.progress import Progress
 from truecast.runner.run import Run
-from truecast.warehouse import pruning, publishing
+from truecast.warehouse import pruning, publishing, sinks
 from truecast.warehouse.dbt import NodeResult
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import SCHEMAS
@@ -64,14 +64,18 @@ def stage(doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
 
 @stage("Finding the files")
 def find_files(run: Run) -> Facts:
-    files = ingest.source_files(run.settings.file)
+    if run.settings.sink and not run.settings.as_of:  # a missing one should not wait for the end
+        sinks.require_drivers(run.settings.sink)
+    inputs.fetch(run.settings, run.warehouse, run.row.run_id)
+    files = ingest.source_files(run.local.file)
     return {"source": run.settings.file, "files": len(files), "megabytes": _megabytes(files)}
 
 
 @stage("Reading")
 def read(run: Run) -> ingest.Reading:
     try:
-        reading = ingest.read(run.settings.file, run.settings)
+        inputs.fetch(run.settings, run.warehouse, run.row.run_id)
+        reading = ingest.read(run.local.file, run.local)
     except InputError as error:
         _enforce(run, quality.unreadable_file(error))
         raise
@@ -86,7 +90,8 @@ def check(run: Run, reading: ingest.Reading) -> None:
     previous, first = _published_panel(run.warehouse), run.warehouse.record.runs[0]
     watched_since = first.started_at if first.run_id != run.row.run_id else None
     are_sums = run.settings.combine in ("sum", "count")
-    _enforce(run, quality.check(reading, previous, run.settings, watched_since, are_sums))
+    settings, follows = replay.for_checks(run.settings), not replay.stands_aside(run)
+    _enforce(run, quality.check(reading, previous, settings, watched_since, are_sums, follows))
 
 
 @stage("Checking quality")
@@ -94,7 +99,7 @@ def accept(run: Run, reading: ingest.Reading) -> Facts:
     """Store the panel under its fingerprint, where a rerun finds the work already done."""
     panel = reading.panel
     live = run.warehouse.record.published_runs if run.settings.interval_method == "aci" else []
-    key = fingerprint(panel, run.settings, live=live)
+    key = fingerprint(panel, run.local, live=live)
     facts = {
         "frequency": reading.summary.get("frequency"),
         "series": len(panel) + len(panel.new_items or ()),
@@ -102,14 +107,16 @@ def accept(run: Run, reading: ingest.Reading) -> Facts:
     }
     pruning.prune_store(run.warehouse, in_hand=key)
     save_panel(panel, run.warehouse.panel(key))
-    run.advance(Progress(run.settings, run.row.started_at, run.checks, live, key, facts))
+    save_pickle(run.warehouse.integer_keys(key), reading.integer_keys)
+    versions = inputs.fetch(run.settings, run.warehouse, run.row.run_id)
+    run.advance(Progress(run.settings, run.row.started_at, versions, run.checks, live, key, facts))
     summary = {topic: run.reworded(text) for topic, text in reading.summary.items()}
     return {**summary, "row_count": facts["observations"], "fingerprint": key}
 
 
 @stage("Preparing")
 def prepare(run: Run) -> Facts:
-    progress, warehouse, settings = run.progress, run.warehouse, run.progress.settings
+    progress, warehouse, settings = run.progress, run.warehouse, run.local
     if settings.scheduler:  # a wrong address should not wait for the learning to end
         with cluster.connected(settings.scheduler, warehouse.state):
             pass
@@ -148,8 +155,9 @@ def fan_out(run: Run) -> list[str]:
 
 
 @stage("Forecasting")
-def forecast(run: Run, shard: str) -> Facts:
-    _tell_progress(run, shard)
+def forecast(run: Run, number: int) -> Facts:
+    """Shards are counted from 1."""
+    _tell_progress(run, shard := run.shards.names[number - 1])
     return work.forecast_shard(run.shards, shard)
 
 
@@ -175,8 +183,8 @@ def build(run: Run, selection: list[str] | None = None) -> list[NodeResult]:
     if len(rescaled := _rescaled(run)):
         rows = rescaled.rename("factor").reset_index().assign(run_id=run.row.run_id)
         warehouse.record.write("rescaled", run.row.run_id, pa.table(rows, SCHEMAS["rescaled"]))
-    if run.settings.overrides:
-        overrides = work.read_overrides(run.shards, run.settings.overrides)
+    if path := run.local.overrides:
+        overrides = work.read_overrides(run.shards, path)
         changed = overrides.applied(run.shards.results / "forecasts")
         rows = changed.add_column(0, "run_id", pa.repeat(run.row.run_id, len(changed)))
         warehouse.record.write("overrides", run.row.run_id, rows)
@@ -202,14 +210,34 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
     made.keep_forecasts(warehouse.record)
     run.record(run.checks)
     alerts = [*exception_alerts(made), *quality.alerts_from(run.checks), *drift_alerts(drift)]
+    if stands_aside := replay.stands_aside(run):
+        run.row.status = "replayed"
     ending.report(warehouse, run.row, alerts)
+    if stands_aside and not publishing.make_last_good(warehouse, made):
+        run.warn("The live tables will hold this replay after the next run without --as-of.")
     publishing.publish(warehouse, made)
-    save_pickle(warehouse.read_at, run.progress.read_at)
-    pruning.prune_store(warehouse, in_hand=None)
+    if not run.row.as_of:
+        save_pickle(warehouse.read_at, run.progress.read_at)
+        if run.progress.versions:
+            save_pickle(warehouse.versions, run.progress.versions)
+    pruning.prune_store(warehouse, in_hand=run.row.fingerprint)
     pruning.prune_cache(warehouse)
-    pruning.prune_inputs(warehouse, run.row)
+    pruning.prune_inputs(warehouse)
     facts = {"database": str(warehouse.database), "megabytes": _megabytes([made.database])}
     return facts | headline, drift
+
+
+def sink(run: Run) -> Facts:
+    """Of whichever run is published, so that it can be tried again by itself."""
+    return _write_sinks(run) if run.settings.sink and not run.settings.as_of else {}
+
+
+@stage("Writing the sinks")
+def _write_sinks(run: Run) -> Facts:
+    written = sinks.write(run.warehouse, run.settings.sink, run.settings.sink_tables)
+    for line in written:
+        run.log.info(f"Writing the sinks: {line}")
+    return {"written": " ".join(written)}
 
 
 @stage("Writing the report")
@@ -224,6 +252,22 @@ def report(run: Run) -> Facts:
         run.warn(f"The report could not be written: {error!r}. Try `truecast report`.")
         return {}
     return {"page": run.warehouse.report}
+
+
+def run_all(run: Run) -> Facts:
+    """Every stage in one step."""
+    find_files(run)
+    check(run, reading := read(run))
+    accept(run, reading)
+    del reading
+    prepare(run)
+    learn(run)
+    for number, _ in enumerate(fan_out(run), start=1):
+        forecast(run, number)
+    gather(run)
+    require_sound(run, build(run))
+    facts, _ = publish(run)
+    return facts | sink(run) | report(run)
 
 
 def _tell_progress(run: Run, shard: str) -> None:

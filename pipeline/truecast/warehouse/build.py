@@ -79,6 +79,8 @@ class Build:
                 connection.register("recorded", record.read(table))
                 connection.execute(f"delete from {table}")
                 connection.execute(f"insert into {table} by name from recorded")
+            connection.execute("alter table runs add column if not exists is_replay boolean")
+            connection.execute("update runs set is_replay = (settings ->> 'as_of') is not null")
             # Older records say that a check which did not run has passed.
             connection.execute(
                 "update quality_checks set passed = null where message ^@ 'Not run:'"

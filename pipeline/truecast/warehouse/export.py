@@ -1,6 +1,6 @@
 """A public table with the user's own key columns, a batch of rows at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,37 +20,49 @@ class Export:
     batches: pa.RecordBatchReader
 
     @classmethod
-    def of(cls, results: Results, table: str) -> "Export":
-        public = column(results.rows("show tables"), "name")
-        if table not in public:
-            raise InputError(f"There is no table {quoted(table)}. Choose from {', '.join(public)}.")
+    def of(
+        cls,
+        results: Results,
+        table: str,
+        has_times: bool | None = None,
+        integer_keys: Sequence[str] = (),
+    ) -> "Export":
+        """Unless `has_times` says, a date keeps its time of day only where some row needs it."""
+        require_table(results, table)
         (count,) = results.rows(f"select count(*) as rows from {table}")
         names = column(results.rows(f"describe {table}"), "column_name")
-        keys = _keys(results, names) if "unique_id" in names else None
-        query = f"select {', '.join(_columns(results, table))} from {table}"
+        keys = _keys(results, [*names, "run_id"], integer_keys) if "unique_id" in names else None
+        query = f"select {', '.join(_columns(results, table, has_times))} from {table}"
         batches = results.batches(query)
         return cls(table, count.rows, _with_keys(batches, keys) if keys else batches)
 
 
-def _columns(results: Results, table: str) -> Iterator[str]:
-    """The series and the date come first, and a date that needs no time of day has none."""
+def require_table(results: Results, table: str) -> None:
+    if table not in (public := column(results.rows("show tables"), "name")):
+        raise InputError(f"There is no table {quoted(table)}. Choose from {', '.join(public)}.")
+
+
+def _columns(results: Results, table: str, has_times: bool | None) -> Iterator[str]:
+    """The series and the date come first."""
     kinds = {row.column_name: row.column_type for row in results.rows(f"describe {table}")}
     for name in sorted(kinds, key=lambda name: name not in _LEADING):
         kind = kinds[name]
-        has_time = f'from {table} where "{name}" != "{name}"::date'
-        if kind == "TIMESTAMP" and not results.first(has_time):
+        timed = f'from {table} where "{name}" != "{name}"::date'
+        if kind == "TIMESTAMP" and not (results.first(timed) if has_times is None else has_times):
             yield f'"{name}"::date as "{name}"'
         elif not kind.startswith("MAP"):  # `series.keys`, which gets columns of its own
             yield f'"{name}"'
 
 
-def _keys(results: Results, taken: list[str]) -> pa.Table | None:
+def _keys(results: Results, taken: list[str], integers: Sequence[str]) -> pa.Table | None:
     """Each series' id, and then its keys, unless the id is its only key."""
     first = results.first("select map_keys(keys) as names from series")
     names = first.names if first else None
     if not names or names == ["unique_id"]:
         return None
-    values = ", ".join("keys[?]" for _ in names)
+    values = ", ".join(
+        "nullif(keys[?], '')::bigint" if name in integers else "keys[?]" for name in names
+    )
     labels = [f"{name} (key)" if name.lower() in taken else name for name in names]
     keys = results.table(f"select unique_id, {values} from series", *names)
     return keys.rename_columns(["unique_id", *labels]).combine_chunks()

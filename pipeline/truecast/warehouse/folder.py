@@ -30,7 +30,10 @@ class Warehouse:
         self.reservation = self.state / "reservation"  # of a run that is between two steps
         self.progress = self.state / "progress"
         self.read_at = self.state / "read_at"  # when the published results' input was read
+        self.seat = self.state / "seat"  # its place in a UI that serves several
+        self.versions = self.state / "versions"  # of those of its inputs that are at a URL
         self.inputs = self.root / "inputs"  # the frames that Python gave, as files
+        self.copies = self.inputs / "copies"  # of the inputs at a URL
         self.dagster = self.root / "dagster"
         self._format = self.root / "format_version"
 
@@ -102,6 +105,9 @@ class Warehouse:
 
     def panel(self, fingerprint: str) -> Path:
         return self.store / fingerprint / "panel.arrow"
+
+    def integer_keys(self, fingerprint: str) -> Path:
+        return self.store / fingerprint / "integer_keys"
 
     @property
     def published(self) -> Build | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from truecast.core.files import remove
 from truecast.warehouse.folder import Warehouse
-from truecast.warehouse.record import Record, RunRow
+from truecast.warehouse.record import Record
 
 CACHED_DELIVERIES = 3
 
@@ -44,9 +44,10 @@ def prune_cache(warehouse: Warehouse) -> None:
             path.unlink()
 
 
-def prune_inputs(warehouse: Warehouse, published: RunRow) -> None:
+def prune_inputs(warehouse: Warehouse) -> None:
     """Remove the frames of earlier runs. One that no run names may be waiting for its turn."""
-    for source in {run.source for run in warehouse.record.runs} - {published.source}:
+    needed = {run.source for run in filter(None, [warehouse.record.last_success])}
+    for source in {run.source for run in warehouse.record.runs} - needed:
         if Path(source).parent.parent == warehouse.inputs:
             remove(Path(source).parent)
 

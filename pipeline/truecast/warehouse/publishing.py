@@ -1,5 +1,6 @@
 """Making a build, and putting it in front of readers in one step."""
 
+from truecast.core.errors import InputError
 from truecast.core.files import point, remove
 from truecast.warehouse import dbt
 from truecast.warehouse.build import Build
@@ -45,3 +46,19 @@ def publish_last_good(warehouse: Warehouse, build: Build) -> None:
             return  # with the store gone, the published build is the only copy
         require_sound(make(warehouse, build, success))
     publish(warehouse, build)
+
+
+def make_last_good(warehouse: Warehouse, build: Build) -> bool:
+    """The published results again, scored against a record that has grown since.
+
+    Where their store is gone, or is another release's, they are copied and it gives False.
+    """
+    published, success = warehouse.published, warehouse.record.last_success
+    is_stored = warehouse.results(success).exists()
+    if is_stored and all(node.ok for node in make(warehouse, build, success)):
+        return True
+    if not published or published.is_users:
+        raise InputError("The published results cannot be built again. Run without --as-of first.")
+    remove(build.folder)
+    build.copy_from(published)
+    return False

@@ -1,5 +1,6 @@
 """What a warehouse remembers of every run: Parquet, in a folder a table and a file a run."""
 
+import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -25,7 +26,8 @@ _MOMENT = pa.timestamp("us", tz="UTC")
 @dataclass(kw_only=True)
 class RunRow:
     run_id: str  # Dagster's
-    status: str  # succeeded, stopped (by its input), failed or interrupted (killed)
+    # succeeded, replayed (only put on record), stopped (by its input), failed or interrupted
+    status: str
     message: str | None = None  # why it did not succeed
     started_at: datetime
     finished_at: datetime | None = None
@@ -40,6 +42,11 @@ class RunRow:
     fingerprint: str | None = None  # of the data, the forecast settings and the code
     version: str  # of truecast
     format_version: int = FORMAT_VERSION
+
+    @property
+    def as_of(self) -> str | None:
+        """The date of the delivery that it replays."""
+        return json.loads(self.settings).get("as_of")
 
 
 _TYPES = {str | None: _TEXT, int | None: _COUNT, datetime | None: _MOMENT}

@@ -6,6 +6,7 @@ from typing import Any
 from truecast.core.columns import read_shards
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
+from truecast.core.urls import taken_in
 from truecast.engine.fingerprint import source_digest
 from truecast.engine.rows import unreconciled
 from truecast.planning.whatif import KEYS, NUMBERS, WhatIf
@@ -33,5 +34,5 @@ def what_if(warehouse: Warehouse, given: Any) -> WhatIf:
     try:
         return WhatIf.of(given, panel, forecaster, published, before)
     except InputError as error:
-        name = f" in {Path(given).name}" if isinstance(given, str | Path) else ""
+        name = f" in {Path(taken_in(str(given))).name}" if isinstance(given, str | Path) else ""
         raise InputError(f"The plan{name}: {error}") from None

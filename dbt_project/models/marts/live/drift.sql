@@ -2,7 +2,7 @@
 with newest as (
     from {{ ref('live_readings') }}
     where measure in ('coverage_80', 'symmetric_bias', 'capped_mase')
-    qualify cutoff = max(cutoff) over ()
+    qualify rank() over (order by is_replay, cutoff desc) = 1
 ),
 
 series_groups as (

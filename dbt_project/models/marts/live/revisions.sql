@@ -4,21 +4,29 @@ with sample as (
 ),
 
 medians as materialized (
-    select run_id, unique_id, ds, tier, q50 * coalesce(factor, 1) as q50
+    select run_id, unique_id, cutoff, ds, tier, q50 * coalesce(factor, 1) as q50
     from {{ source('record', 'published') }}
     semi join sample using (unique_id)
     left join {{ ref('unit_factors') }} using (run_id, unique_id)
     union all
-    select run_id, unique_id, ds, tier, q50
+    select run_id, unique_id, cutoff, ds, tier, q50
     from {{ ref('forecasts') }}
     semi join sample using (unique_id)
     cross join {{ ref('current_run') }}
 ),
 
+-- A replay takes its place by its cutoff, unless another run stands for that one.
+deliveries as (
+    select
+        run_id, started_at,
+        if(is_replay, cutoff, max(cutoff) filter (not is_replay) over (order by started_at)) as place
+    from (select run_id, max(cutoff) as cutoff from medians group by run_id)
+    join {{ ref('runs') }} using (run_id)
+    qualify not is_replay or row_number() over (partition by cutoff order by is_replay, started_at desc) = 1
+),
+
 successions as (
-    select run_id, started_at, lag(run_id) over (order by started_at) as previous_run_id
-    from {{ ref('runs') }}
-    semi join medians using (run_id)
+    select *, lag(run_id) over (order by place, started_at) as previous_run_id from deliveries
 ),
 
 changes as (
@@ -41,5 +49,5 @@ select
     count(distinct unique_id) as series,
     count(*) as scored
 from changes
-group by started_at, run_id, previous_run_id, rollup (tier)
-order by started_at, tier
+group by place, started_at, run_id, previous_run_id, rollup (tier)
+order by place, started_at, tier

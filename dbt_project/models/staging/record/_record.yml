@@ -8,11 +8,11 @@ models:
     description: One row per run, however it ended.
     columns:
       - *run_id
-      - {name: status, data_type: varchar, description: "`succeeded`, `stopped` by its input, `failed` or `interrupted`."}
+      - {name: status, data_type: varchar, description: "`succeeded`, `replayed` (and only put on record), `stopped` by its input, `failed` or `interrupted`."}
       - {name: message, data_type: varchar, description: Why it did not succeed.}
       - {name: started_at, data_type: timestamptz, description: When it started.}
       - {name: finished_at, data_type: timestamptz, description: When it ended.}
-      - {name: source, data_type: varchar, description: "The file, folder or glob that it read."}
+      - {name: source, data_type: varchar, description: "The file, folder, glob or URL that it read."}
       - {name: frequency, data_type: varchar, description: The data's frequency.}
       - {name: horizon, data_type: bigint, description: How many periods it forecast.}
       - {name: series, data_type: bigint, description: How many series it read.}
@@ -23,6 +23,7 @@ models:
       - {name: fingerprint, data_type: varchar, description: "A hash of the data, the forecast settings and the code."}
       - {name: version, data_type: varchar, description: The version of truecast.}
       - {name: format_version, data_type: bigint, description: The version of the stored format.}
+      - {name: is_replay, data_type: boolean, description: "Whether it ran on the data up to a past date, which is `as_of` in its settings."}
 
   - name: quality_checks
     description: One row per run and check of its input.
@@ -48,7 +49,7 @@ models:
       - *message
       - *examples
       - {name: fingerprint, data_type: varchar, description: The same for as long as the problem is.}
-      - {name: status, data_type: varchar, description: "`sent`, `unchanged` since it was sent, `failed` or `no_address`."}
+      - {name: status, data_type: varchar, description: "`sent`, `unchanged` since it was sent, `failed`, `no_address`, or `replay` (never sent)."}
       - {name: is_retry, data_type: boolean, description: Whether this is an earlier run's alert whose delivery had failed.}
       - {name: delivered_to, data_type: "varchar[]", description: Labels of the addresses that know of it.}
       - {name: delivery_error, data_type: varchar, description: Why delivery failed.}

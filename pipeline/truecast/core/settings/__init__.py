@@ -2,34 +2,64 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin
+from typing import Any, Self, Union, get_args, get_origin
 
+from pydantic import field_validator, model_validator
+
+from truecast.core.settings.base import INPUT_FILES, PLACES, map_places
 from truecast.core.settings.forecasting import ForecastSettings
 from truecast.core.settings.quality import QualitySettings
 from truecast.core.settings.reading import ReadSettings
 from truecast.core.settings.running import RunSettings
+from truecast.core.urls import Url, absolute, is_database, is_url
 
-__all__ = ["ForecastSettings", "QualitySettings", "ReadSettings", "RunSettings", "Settings"]
-
-
-# The settings that name data to read.
-INPUT_FILES = ("file", "future", "against", "stock", "overrides")
+__all__ = [
+    "INPUT_FILES",
+    "ForecastSettings",
+    "QualitySettings",
+    "ReadSettings",
+    "RunSettings",
+    "Settings",
+]
 
 
 class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):
     """Everything that a run can be told."""
 
+    @field_validator("warehouse")
+    @classmethod
+    def _a_local_folder(cls, folder: str) -> str:
+        if is_url(folder):
+            raise ValueError("It is a local folder. To send results elsewhere, use --sink")
+        return folder
+
+    @model_validator(mode="after")
+    def _places_agree(self) -> Self:
+        if self.query and (not is_database(self.file) or Url.of(self.file).option("table")):
+            raise ValueError("--query needs the URL of a database as the source, with no ?table=")
+        if self.sink_tables and not self.sink:
+            raise ValueError("--sink-tables needs a --sink")
+        for sink in self.sink:
+            inside = sink.removeprefix(self.file.rstrip("/") + "/")
+            if (
+                not is_database(sink)
+                and f"{sink}/".startswith(self.file.rstrip("/") + "/")
+                and inside[:1] != "_"
+            ):
+                raise ValueError(
+                    f"The next run would read what is written to {sink}. Choose another"
+                )
+        return self
+
 
 def anchored(given: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
     """With paths made absolute from `folder`, so that they mean the same anywhere."""
-    paths = {name: given.get(name) for name in (*INPUT_FILES, "warehouse")}
-    return dict(given) | {
-        name: str(folder.absolute() / Path(path).expanduser())
-        for name, path in paths.items()
-        if path and isinstance(path, str)
-    }
+    paths = (name for name in (*PLACES, "warehouse") if name in given)
+    anchor = partial(absolute, folder=folder)
+    return dict(given) | {name: map_places(anchor, given[name]) for name in paths}
 
 
 def value_type(name: str) -> Any:

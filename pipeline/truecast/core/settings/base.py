@@ -1,13 +1,24 @@
 """What every section of the settings has in common."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, Self, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from truecast.core.errors import InputError
+from truecast.core.urls import taken_in, without_secrets
+
+# The settings that name data to read, and all that take a path or a URL.
+INPUT_FILES = ("file", "future", "against", "stock", "overrides")
+PLACES = (*INPUT_FILES, "sink")
+
+
+def map_places(function: Callable[[str], str], value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [map_places(function, each) for each in value]
+    return function(os.fspath(value)) if value and isinstance(value, str | os.PathLike) else value
 
 
 class Section(BaseModel):
@@ -26,13 +37,15 @@ class Section(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            raise InputError(" ".join(map(cls._complaint, error.errors()))) from None
+            complaints = " ".join(map(cls._complaint, error.errors()))
+        raise InputError(without_secrets(complaints))  # outside, or it would carry what was typed
 
     @field_validator("*", mode="before")
     @classmethod
     def _as_python_gives_it(cls, value: Any, info: ValidationInfo) -> Any:
-        """A path stands for its text, and one value for a list of one."""
+        """A path stands for its text, and one value for a list of one. A URL loses its secrets."""
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        value = map_places(taken_in, value) if info.field_name in PLACES else value
         is_list = get_origin(cls.model_fields[str(info.field_name)].annotation) is list
         is_one = isinstance(value, str | Mapping) or not isinstance(value, Iterable | None)
         return [value] if is_list and is_one else value

@@ -1,6 +1,11 @@
 """The settings of ingest, which `truecast inspect` takes too."""
 
+import re
+from contextlib import suppress
 from typing import Any, Literal
+
+import numpy as np
+from pydantic import field_validator
 
 from truecast.core.settings.base import Section
 
@@ -10,6 +15,10 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 class ReadSettings(Section):
     """How a file becomes a panel."""
 
+    query: str | None = None
+    """The SQL that selects the rows, where the source is a database."""
+    as_of: str | None = None
+    """Replay a past delivery: use only the values dated up to this day, such as 2024-03-31."""
     id: list[str] = []
     """A column that names the series. Repeat it for a key of several columns, or say none."""
     time: str | None = None
@@ -52,3 +61,20 @@ class ReadSettings(Section):
     """A country or region whose public holidays are a covariate, such as US or AU-VIC."""
     events: dict[str, dict[str, Any]] = {}
     """Events by name, each with its `dates` and, optionally, the `series` that it affects."""
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def _a_date(cls, given: Any) -> str | None:
+        if given is None:
+            return None
+        text = str(given).strip().replace("/", "-").replace("T", " ").removesuffix(" 00:00:00")
+        with suppress(ValueError):
+            if re.fullmatch(r"\d{4}-\d\d(-\d\d( \d\d:\d\d(:\d\d)?)?)?", text):
+                end_of(text)
+                return text
+        raise ValueError("Write it as 2024-03-31, or 2024-03-31 18:00")
+
+
+def end_of(as_of: str) -> np.datetime64:
+    """When the day, month or minute that it names is over."""
+    return (np.datetime64(as_of) + 1).astype("datetime64[s]")

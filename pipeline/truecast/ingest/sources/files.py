@@ -1,7 +1,6 @@
-"""The files behind a path, a folder or a glob, each opened by its format."""
+"""The files of a source, each opened by its format."""
 
 import csv
-import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,38 +13,14 @@ from python_calamine import CalamineError
 from truecast.core.errors import InputError
 from truecast.core.settings import ReadSettings
 from truecast.ingest.sources.delimited import open_delimited
+from truecast.ingest.sources.listing import JSON, source_files, suffix_of
 from truecast.ingest.sources.part import Part
 from truecast.ingest.sources.tsf import open_tsf
 from truecast.ingest.sources.typed import open_json, open_parquet
 from truecast.ingest.sources.workbook import open_workbook
 
 FILE = "file"  # the column that holds each file's name, where there are several
-_JSON = {".jsonl", ".ndjson", ".json"}
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-_TABLES = {".csv", ".tsv", ".txt", ".tsf", ".parquet", ".pq", *_WORKBOOKS, *_JSON}
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-
-def source_files(source: str) -> list[Path]:
-    """In order of name. A folder gives its tables at any depth, less hidden and lock files."""
-    path = Path(source).expanduser()
-    if path.is_file():
-        return [path]
-    if path.is_dir():
-        found = [
-            file
-            for file in path.rglob("*")
-            if _suffix(file) in _TABLES
-            and file.stem.lower() != "readme"
-            and not any(name.startswith((".", "_", "~$")) for name in file.relative_to(path).parts)
-        ]
-    else:
-        found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-    if files := sorted(file for file in found if file.is_file()):
-        return files
-    if path.is_dir():
-        raise InputError(f"The folder {source} holds no CSV, Parquet, Excel or JSON Lines file.")
-    raise InputError(f"There is no file at {source}.")
 
 
 def open_parts(source: str, settings: ReadSettings) -> list[Part]:
@@ -86,14 +61,9 @@ def _open(path: Path, settings: ReadSettings) -> Part:
             return open_workbook(path, settings.sheet)
         if path.suffix.lower() == ".tsf":  # the archive's own files are in this encoding
             return open_tsf(path, settings.encoding or "cp1252")
-        if signature and _suffix(path) in _JSON:
+        if signature and suffix_of(path) in JSON:
             return open_json(path)
         return open_delimited(path, settings.encoding)
-
-
-def _suffix(path: Path) -> str:
-    name = path.name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".zst")
-    return Path(name).suffix
 
 
 def _partitions(path: Path) -> dict[str, str]:

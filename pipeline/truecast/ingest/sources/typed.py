@@ -15,6 +15,7 @@ from truecast.core.errors import InputError
 from truecast.ingest.sources.header import distinct_names
 from truecast.ingest.sources.part import BATCH_CELLS, HEAD_CELLS, Batch, Part, part_of, rows_in
 
+FORM = b"truecast.form"  # in the metadata of a copy: what it was copied from
 # Every key, as one may first appear in any row.
 _JSON_KEYS = """
     with shapes as (select distinct json_keys(json) as keys from read_json_objects(?))
@@ -31,7 +32,8 @@ def open_parquet(path: Path) -> Part:
     fields = pq.read_schema(path)
     schema = pa.schema(f for f in fields if _period_of(f) or not _is_opaque(f.type))
     head = next(batches(schema.names, HEAD_CELLS), schema.empty_table())
-    return Part(path.name, pa.table(head), batches, "Parquet")
+    form = (fields.metadata or {}).get(FORM, b"Parquet").decode()
+    return Part(path.name, pa.table(head), batches, form)
 
 
 def open_json(path: Path) -> Part:

@@ -1,5 +1,6 @@
 """The file's cells, as the text that its author saw."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,9 @@ from truecast.core.errors import InputError
 from truecast.core.settings import ReadSettings
 from truecast.core.wording import quoted
 from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
-from truecast.ingest.sources.files import open_parts, source_files
+from truecast.ingest.sources.files import open_parts
+from truecast.ingest.sources.listing import source_files
+from truecast.ingest.sources.remote import on_disk
 from truecast.ingest.sources.source import Source
 from truecast.ingest.sources.typed import open_frame
 from truecast.ingest.table import Table, load
@@ -29,10 +32,11 @@ class Sheet:
 
     @classmethod
     def of(cls, given: Any) -> Self:
-        """From a path or a frame."""
-        with TemporaryDirectory() as folder:
+        """From a path, a URL or a frame."""
+        with ExitStack() as stack, TemporaryDirectory() as folder:
             if isinstance(given, str | Path):
-                parts = open_parts(_as_shown(str(given), Path(folder)), ReadSettings())
+                path = stack.enter_context(on_disk(str(given)))
+                parts = open_parts(_as_shown(path, Path(folder)), ReadSettings())
             else:
                 parts = [open_frame(given)]
             source = Source(parts)

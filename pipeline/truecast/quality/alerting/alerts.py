@@ -19,3 +19,8 @@ def failure_alert(cause: str) -> Alert:
     """For a run that ended in any way but success or a blocking check."""
     message = f"The run failed, and the last good results stay published. {cause}"
     return Alert("run_failed", "error", message, fingerprint_of("run_failed", cause))
+
+
+def sink_alert(message: str, run_id: str) -> Alert:
+    """It is news each time, as each run's results are."""
+    return Alert("sink_failed", "error", message, fingerprint_of("sink_failed", run_id))

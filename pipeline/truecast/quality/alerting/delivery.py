@@ -14,13 +14,20 @@ MOST_RETRIES = 20  # so that a dead address does not pile up an ever longer dige
 
 
 def deliver(
-    alerts: list[Alert], past: pa.Table, *, run_id: str, source: str, since: datetime | None
+    alerts: list[Alert],
+    past: pa.Table,
+    *,
+    run_id: str,
+    source: str,
+    since: datetime | None,
+    is_replay: bool = False,
 ) -> pa.Table:
     """Sends one digest to each address with news, and gives this run's rows of `alerts`.
 
     `past` holds the earlier runs' rows, and `since` is when the last successful one began.
+    A replay's alerts are old news, so they are only recorded.
     """
-    history = past.sort_by("recorded_at").to_pylist()
+    history = [row for row in past.sort_by("recorded_at").to_pylist() if row["status"] != "replay"]
     told, now = _told(history, since), datetime.now(UTC)
     current = {
         alert.fingerprint: vars(alert)
@@ -32,7 +39,7 @@ def deliver(
         }
         for alert in alerts
     }
-    recipients = addresses()
+    recipients = [] if is_replay else addresses()
     owed = [row for row in _undelivered(history) if row["fingerprint"] not in current]
     rows = [*current.values(), *(owed[-MOST_RETRIES:] if recipients else [])]
     messages = {}
@@ -43,6 +50,7 @@ def deliver(
     labels = [address.label for address in recipients]
     stamp = {"run_id": run_id, "recorded_at": now}
     rows = [row | stamp | _outcome(row["delivered_to"], labels, errors) for row in rows]
+    rows = [row | {"status": "replay"} for row in rows] if is_replay else rows
     return pa.Table.from_pylist(rows, ALERTS_SCHEMA)
 
 

@@ -1,0 +1,34 @@
+"""What Dagster itself remembers of a data set: the deliveries to replay, and past runs."""
+
+from datetime import UTC, datetime, timedelta
+
+import dagster as dg
+
+from truecast.orchestration.data_set import FORECAST, REPLAY, DataSet
+from truecast.runner.replay import past_deliveries
+from truecast.runner.run import Run
+
+
+def deliveries(data: DataSet) -> dg.DynamicPartitionsDefinition:
+    """Only the data knows its calendar."""
+    return dg.DynamicPartitionsDefinition(name=data.named("deliveries"))
+
+
+def keep_up(instance: dg.DagsterInstance, data: DataSet, run: Run) -> None:
+    if run.row.status == "succeeded":
+        instance.add_dynamic_partitions(str(deliveries(data).name), past_deliveries(run))
+    if days := run.settings.retention:
+        now, rows = datetime.now(UTC), run.warehouse.record.runs
+        expired = [row.run_id for row in rows if (now - row.started_at) / timedelta(days=1) > days]
+        for old in instance.get_runs(dg.RunsFilter(run_ids=expired)) if expired else []:
+            if old.is_finished and _is_ours_alone(old, data):
+                instance.delete_run(old.run_id)
+
+
+def _is_ours_alone(run: dg.DagsterRun, data: DataSet) -> bool:
+    """A run of a team's own job is their history, even if our assets were in it."""
+    if not data.declared or run.job_name in map(data.named, (FORECAST, REPLAY)):
+        return True
+    return bool(run.asset_selection) and all(
+        key.path[0] == data.name for key in run.asset_selection or ()
+    )

@@ -1,0 +1,1 @@
+"""Databases and object stores, as sources and sinks both need them."""

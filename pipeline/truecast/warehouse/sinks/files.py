@@ -1,0 +1,55 @@
+"""An object store or a local folder as a sink, with a Parquet file for each table."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import fs
+
+from truecast.core.files import replacing
+from truecast.core.urls import Url, is_url
+from truecast.remote.errors import reaching
+from truecast.remote.stores import open_store
+from truecast.warehouse.sinks.shipment import Shipment
+
+_MARK = b"truecast"  # in a file's own metadata
+
+
+def write_files(sink: str, shipment: Shipment) -> list[str]:
+    if not is_url(sink):
+        for name in (names := _names(fs.LocalFileSystem(), sink, sink, shipment)):
+            with replacing(Path(sink, f"{name}.parquet")) as draft:
+                _write(draft, name, shipment)
+        return names
+    with reaching(Url.of(sink)) as url, TemporaryDirectory(dir=shipment.warehouse.state) as scratch:
+        store, folder = open_store(url)
+        # Closing a stream publishes the object, even after a failure, so each is made whole first.
+        for name in (names := _names(store, folder, sink, shipment)):
+            _write(draft := Path(scratch, "draft"), name, shipment)
+            fs.copy_files(str(draft), f"{folder}/{name}.parquet", fs.LocalFileSystem(), store)
+    return names
+
+
+def _names(store: fs.FileSystem, folder: str, sink: str, shipment: Shipment) -> list[str]:
+    """The tables to write, once all that are there are known to be truecast's."""
+    paths = {name: f"{folder}/{name}.parquet" for name in shipment.tables}
+    present = [
+        name for name in paths if store.get_file_info(paths[name]).type != fs.FileType.NotFound
+    ]
+    for name in present:
+        mark = None
+        with suppress(pa.ArrowInvalid, KeyError):
+            mark = json.loads((pq.read_schema(paths[name], filesystem=store).metadata or {})[_MARK])
+        shipment.require_own(f"{name}.parquet in {sink}", mark, "Move it, or name another folder.")
+    return [name for name in paths if name in present or shipment.is_wanted(name)]
+
+
+def _write(path: Path, table: str, shipment: Shipment) -> None:
+    rows = shipment.rows(table)
+    schema = rows.schema.with_metadata({_MARK: json.dumps(shipment.mark)})
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        for batch in rows:
+            writer.write_batch(batch)
