@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
 
-.PHONY: demo test test-all test-wheel
+.PHONY: demo test test-all test-servers test-wheel
 
 demo: .venv/installed
 	$(BIN)/truecast demo
@@ -14,7 +14,11 @@ test: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python tests/compile_kernels.py
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder --ignore tests/servers
+
+# These start PostgreSQL, MariaDB and MinIO on loopback, so they need those installed.
+test-servers: .venv/installed
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup tests/servers
 
 test-all: test .venv-all/installed
 	.venv-all/bin/pytest tests/specialist

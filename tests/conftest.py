@@ -9,7 +9,7 @@ def pytest_collection_modifyitems(items):
 
     One process takes a whole file, or a whole folder whose files share costly fixtures.
     """
-    order = ["test_ui.py", "pipeline", "test_cycle.py", "report", "marts", "engine"]
+    order = ["test_ui.py", "pipeline", "stack", "test_cycle.py", "report", "marts", "engine"]
 
     def place(item):
         return next((k for k, name in enumerate(order) if name in item.path.parts[-2:]), len(order))

@@ -30,9 +30,9 @@ def build_definitions(
     `deps` are your assets that make the source. A cron `schedule`, or `watch`, starts switched on.
     The other keywords are the settings of `truecast run`, such as `file`, `query` and `sink`.
     """
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(
-            f"The name {name!r} must be letters, digits and underscores, as in Python."
+            f"The name {name!r} must be a letter, and then letters, digits or underscores."
         )
     given = {"warehouse": Path("warehouses", name), **settings}
     chosen = Settings.of(anchored({key: _from_environment(x) for key, x in given.items()}))

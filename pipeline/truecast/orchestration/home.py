@@ -54,7 +54,7 @@ def _names(warehouses: list[Warehouse]) -> list[str]:
         plain = [
             unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode() for word in words
         ]
-        names = [re.sub(r"\W+|^(?=\d)|^$", "_", word) for word in plain]
+        names = [re.sub(r"^(?![a-zA-Z])", "data_", re.sub(r"\W+", "_", word)) for word in plain]
         if len(set(names)) == len(names):
             return names
     raise InputError("The UI names each warehouse by its folder, so give those different names.")

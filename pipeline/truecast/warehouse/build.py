@@ -76,9 +76,10 @@ class Build:
         """Bring in the run's last words, which come after dbt, and note how the file then is."""
         with connect(self.database) as connection:
             for table in EVERY_RUN:
+                order = "order by started_at" if table == "runs" else ""
                 connection.register("recorded", record.read(table))
                 connection.execute(f"delete from {table}")
-                connection.execute(f"insert into {table} by name from recorded")
+                connection.execute(f"insert into {table} by name from recorded {order}")
             connection.execute("alter table runs add column if not exists is_replay boolean")
             connection.execute("update runs set is_replay = (settings ->> 'as_of') is not null")
             # Older records say that a check which did not run has passed.

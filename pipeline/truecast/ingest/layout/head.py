@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from truecast.ingest.cells.dates import DATE, are_dates, are_steps
 from truecast.ingest.cells.numbers import MISSING, is_number
 from truecast.ingest.cells.text import Labels, as_text, count_distinct, matches
+from truecast.ingest.sources.files import FILE
 from truecast.ingest.sources.source import Source
 
 _SAMPLE_CELLS = 200
@@ -15,6 +16,7 @@ _SAMPLE_CELLS = 200
 class Head:
     def __init__(self, source: Source, missing: list[str]) -> None:
         self.names = source.names
+        self._own = {name for part in source.parts for name in part.head.column_names}
         cells = [piece for column in source.head() for piece in column]
         # All columns at once, as there may be thousands.
         labels = Labels.of(pa.concat_arrays([piece.cast(pa.string()) for piece in cells])).tidied()
@@ -53,6 +55,8 @@ class Head:
         return bool(matches(self._text.take(pc.unique(self.codes[name])), pattern).any())
 
     def is_numeric(self, name: str) -> bool:
+        if name == FILE and name not in self._own:  # as for 1.csv and 2.csv
+            return False
         return 2 * self._number[self.codes[name]].sum() >= max(self.filled(name).sum(), 1)
 
     def is_whole(self, name: str) -> bool:

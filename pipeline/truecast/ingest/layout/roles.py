@@ -10,6 +10,7 @@ from truecast.ingest.cells.text import count_distinct
 from truecast.ingest.layout.dated_names import Dated, dates_in_names, parts_in_names
 from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.time_columns import period_column, time_columns
+from truecast.ingest.sources.files import FILE
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,14 @@ def _with_numbers_that_name(
     head: Head, keys: list[str], numbers: list[str], time: list[str]
 ) -> list[str]:
     """Adds columns of whole numbers, each recurring on most dates, if they leave one row a date."""
-    longer = list(keys)
+    longer = [key for key in keys if key != FILE]  # each file may hold other dates
     for name in filter(head.is_whole, numbers):
         if (cells := head.count(*time, *longer)) > 0.95 * head.rows:
             break
         dense = head.count(*longer, name) * head.count(*time) / 2
         if head.count(*time, *longer, name) > max(cells, dense):
             longer.append(name)
+    longer += [FILE] * (FILE in keys)
     return longer if head.count(*time, *longer) > 0.95 * head.rows else keys
 
 

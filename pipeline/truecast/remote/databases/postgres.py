@@ -1,5 +1,6 @@
 """PostgreSQL through ADBC, which copies rows in binary, straight to and from Arrow."""
 
+from contextlib import closing
 from dataclasses import replace
 from zoneinfo import available_timezones
 
@@ -42,8 +43,8 @@ class Postgres(Database):
         self._connection.commit()
 
     def close(self) -> None:
-        self._cursor.close()
-        self._connection.close()
+        with closing(self._connection):
+            self._cursor.close()
 
     def _plain(self, rows: pa.RecordBatch) -> pa.RecordBatch:
         """The driver gives decimals as text, money in cents and times in UTC, unlike psql."""

@@ -80,9 +80,9 @@ class _Schema:
             database.execute(sa.schema.CreateTable(wanted))
             return
         present = {name.lower() for name in self._columns(table).names}
-        name = database.dialect.identifier_preparer.format_table(wanted)
-        for column in (column for column in wanted.c if column.name.lower() not in present):
-            database.run(f"alter table {name} add {database.sql(sa.schema.CreateColumn(column))}")
+        target = database.dialect.identifier_preparer.format_table(wanted)
+        for column in (wanted.c[name] for name in columns.names if name.lower() not in present):
+            database.run(f"alter table {target} add {database.sql(sa.schema.CreateColumn(column))}")
 
     def replace(self, table: str, rows: pa.RecordBatchReader) -> None:
         """Truncating would hold readers up, or show them an empty table."""

@@ -26,10 +26,13 @@ def write_files(sink: str, shipment: Shipment) -> list[str]:
         return names
     with reaching(Url.of(sink)) as url, TemporaryDirectory(dir=shipment.warehouse.state) as scratch:
         store, folder = open_store(url)
-        # Closing a stream publishes the object, even after a failure, so each is made whole first.
         for name in (names := _names(store, folder, sink, shipment)):
-            _write(draft := Path(scratch, "draft"), name, shipment)
-            fs.copy_files(str(draft), f"{folder}/{name}.parquet", fs.LocalFileSystem(), store)
+            _write(draft := Path(scratch, name), name, shipment)
+            # Closing publishes whatever was written, so it all goes in one call. Arrow's own
+            # `copy_files` would not say if the upload failed.
+            whole = pa.memory_map(str(draft)).read_buffer()
+            with store.open_output_stream(f"{folder}/{name}.parquet") as upload:
+                upload.write(whole)
     return names
 
 
