@@ -6,11 +6,13 @@ It makes a table of its own there, and drops it. It exits 1 if the ratio misses 
 """
 
 import argparse
+import multiprocessing
 import statistics
 import sys
 import time
 import uuid
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 
 from adbc_driver_postgresql import dbapi
 
@@ -26,22 +28,33 @@ ROWS = """
 """
 
 
-def seconds(work: Callable[[], int], rows: int) -> float:
+def with_driver(url: str, query: str) -> int:
+    with dbapi.connect(url) as connection, connection.cursor() as cursor:
+        cursor.execute(query)
+        return len(cursor.fetch_arrow_table())
+
+
+def with_truecast(url: str, query: str) -> int:
+    return len(read(url, ReadSettings(query=query)).sound_panel().y.values)
+
+
+def seconds(reader: Callable[[str, str], int], url: str, query: str, rows: int) -> float:
+    reader(url, f"{query} limit 1000")  # so that no import is timed
     began = time.perf_counter()
-    assert work() == rows
+    assert reader(url, query) == rows
     return time.perf_counter() - began
 
 
 def ratio(url: str, query: str, rows: int) -> float:
-    def fetch() -> int:
-        with dbapi.connect(url) as connection, connection.cursor() as cursor:
-            cursor.execute(query)
-            return len(cursor.fetch_arrow_table())
-
-    def to_panel() -> int:
-        return len(read(url, ReadSettings(query=query)).sound_panel().y.values)
-
-    rounds = [(seconds(fetch, rows), seconds(to_panel, rows)) for _ in range(ROUNDS)]
+    """Each in a fresh process, as a run is, so that neither reuses memory."""
+    readers = with_driver, with_truecast
+    with ProcessPoolExecutor(
+        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+    ) as pool:
+        rounds = [
+            [pool.submit(seconds, reader, url, query, rows).result() for reader in readers]
+            for _ in range(ROUNDS)
+        ]
     driver, ours = map(statistics.median, zip(*rounds, strict=True))
     print(f"the driver {driver:.2f} s, truecast {ours:.2f} s: {ours / driver:.2f}x", flush=True)
     return ours / driver

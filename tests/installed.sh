@@ -21,12 +21,12 @@ fi
 "$uv" pip install --quiet --python env/bin/python --constraint "$checkout/constraints.txt" "$package"
 truecast=env/bin/truecast
 
-# Every module but the optional models' imports, and the demo's data is there.
+# Every module but the extras' imports, and the demo's data is there.
 env/bin/python - <<'PYTHON'
 import importlib, pathlib, pkgutil, truecast.demo
 
 for module in pkgutil.walk_packages(truecast.__path__, "truecast."):
-    if not module.name.startswith("truecast.models.specialist."):
+    if not module.name.startswith(("truecast.models.specialist.", "truecast.remote.databases.postgres")):
         importlib.import_module(module.name)
 truecast.demo.write_sample(pathlib.Path())
 PYTHON

@@ -18,9 +18,10 @@ def place(seen: Observations, slots: np.ndarray, size: int) -> tuple[np.ndarray,
     y, placed = np.full(size, np.nan), 0
     for block in seen.blocks():
         valued = (slots[block] != NOWHERE) & ~np.isnan(seen.y[block])
-        y[slots[block][valued]] = seen.y[block][valued]
-        placed += int(valued.sum())
-    if placed == size - np.isnan(y).sum():
+        kept = slice(None) if valued.all() else valued  # a mask would copy both
+        y[slots[block][kept]] = seen.y[block][kept]
+        placed += np.count_nonzero(valued)
+    if placed == size - np.count_nonzero(np.isnan(y)):
         return y, np.empty(0, int)
     counts = np.zeros(size + 1, np.int32)
     for block in seen.blocks():

@@ -33,7 +33,7 @@ class Grid:
         far = np.iinfo(np.int32).max
         firsts, lasts = (np.full(len(seen.ids) + 1, end, np.int32) for end in (far, -far))
         for block in seen.blocks():
-            series = np.where(np.isnan(values[block]), DROPPED, seen.series[block])
+            series = np.where(np.isnan(values[block]), np.intp(DROPPED), seen.series[block])
             periods = timeline.periods[seen.date[block]]
             np.minimum.at(firsts, series, periods)
             np.maximum.at(lasts, series, periods)
@@ -66,7 +66,7 @@ class Grid:
         """Where each observation goes, or NOWHERE."""
         slots = np.empty(len(seen.y), np.int32)
         for block in seen.blocks():
-            series = seen.series[block]
+            series = seen.series[block].astype(np.intp)  # or each look-up would convert it
             position = timeline.periods[seen.date[block]] - self.starts[series]
             inside = (position >= 0) & (position < self.lengths[series])
             slots[block] = np.where(inside, self.offsets[series] + position, NOWHERE)

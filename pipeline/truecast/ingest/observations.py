@@ -12,7 +12,7 @@ from truecast.ingest.cells.text import as_text
 from truecast.ingest.table import Table
 
 DROPPED = -1
-_BLOCK = 1 << 20
+_BLOCK = 1 << 16
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Observations:
             kept = self.series[block] != DROPPED
             if with_a_value:
                 kept &= ~np.isnan(self.y[block])
-            used[self.date[block][kept]] = True
+            used[self.date[block] if kept.all() else self.date[block][kept]] = True
         return used
 
     def on(self, chosen: np.ndarray) -> np.ndarray:

@@ -1,10 +1,7 @@
 """A source's columns in memory, at a few bytes a cell: labels as codes, and numbers as floats."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +9,9 @@ import pyarrow as pa
 from truecast.ingest import limits
 from truecast.ingest.cells.numbers import NumberFormat
 from truecast.ingest.cells.text import Labels, as_text, matches
-from truecast.ingest.sources.part import Part
+from truecast.ingest.sources.part import Part, read_ahead
 from truecast.ingest.sources.source import Source
 
-T = TypeVar("T")
 _KEPT_TEXTS = 200  # unreadable cells of one batch, to quote
 
 
@@ -56,7 +52,7 @@ def load(source: Source, labels: list[str], numbers: list[str], form: NumberForm
     unreadable: dict[tuple[int, int], str] = {}
     parts: dict[int, Part] = {}
     rows, latest = 0, None
-    for part, batch in _read_ahead(source.batches(list(dict.fromkeys(labels + numbers)))):
+    for part, batch in read_ahead(source.batches(list(dict.fromkeys(labels + numbers)))):
         if part is not latest:
             parts[rows] = latest = part
         for name, coder in coders.items():
@@ -74,16 +70,8 @@ def load(source: Source, labels: list[str], numbers: list[str], form: NumberForm
     )
 
 
-def _read_ahead(batches: Iterator[T]) -> Iterator[T]:
-    """Decode each batch on another core while the one before it is being used."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = thread.submit(next, batches, None)
-            yield batch
-
-
 def _read_numbers(columns: list[pa.Array], form: NumberFormat) -> np.ndarray:
+    columns = [x.dictionary_decode() if pa.types.is_dictionary(x.type) else x for x in columns]
     if len({column.type for column in columns}) == 1:
         return form.read(pa.concat_arrays(columns)).reshape(len(columns), -1)
     return np.stack([form.read(column) for column in columns])
@@ -111,7 +99,7 @@ class _Coder:
         self._repeats = True  # within a batch; if not, coding it before the merge gains nothing
 
     def add(self, cells: pa.Array) -> None:
-        if self._repeats:
+        if self._repeats or pa.types.is_dictionary(cells.type):
             self._waiting.append(Labels.of(cells))
             self._repeats = 2 * len(self._waiting[-1].distinct) <= len(cells)
         else:

@@ -36,6 +36,9 @@ class Labels:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Labels":
+        if pa.types.is_dictionary(cells.type):  # it may hold entries that no row has
+            used = cls.of(cells.indices)
+            return cls(used.codes, cells.dictionary.take(used.distinct))
         encoded = cells.dictionary_encode(null_encoding="encode")
         return cls(encoded.indices.to_numpy(), encoded.dictionary)
 

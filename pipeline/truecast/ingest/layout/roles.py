@@ -98,6 +98,8 @@ def _with_numbers_that_name(
     head: Head, keys: list[str], numbers: list[str], time: list[str]
 ) -> list[str]:
     """Adds columns of whole numbers, each recurring on most dates, if they leave one row a date."""
+    if head.count(*time, *keys) > 0.95 * head.rows:
+        return keys
     longer = [key for key in keys if key != FILE]  # each file may hold other dates
     for name in filter(head.is_whole, numbers):
         if (cells := head.count(*time, *longer)) > 0.95 * head.rows:

@@ -1,11 +1,13 @@
 """One file, sheet or frame, ready to be streamed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import pyarrow as pa
 
+T = TypeVar("T")
 BATCH_CELLS = 3_000_000
 HEAD_CELLS = 100_000  # what the layout and the number format are judged by
 Batch: TypeAlias = pa.RecordBatch | pa.Table
@@ -37,3 +39,12 @@ def part_of(table: pa.Table, name: str, form: str, first_row: int = 1) -> Part:
     head = table.slice(0, rows_in(HEAD_CELLS, table.num_columns))
     size = rows_in(BATCH_CELLS, table.num_columns)
     return Part(name, head, lambda names: table.select(names).to_batches(size), form, first_row)
+
+
+def read_ahead(batches: Iterator[T]) -> Iterator[T]:
+    """Decode each batch on another core while the one before it is being used."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch

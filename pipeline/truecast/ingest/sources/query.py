@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from truecast.core.errors import InputError
 from truecast.core.urls import Url
 from truecast.ingest.sources.header import distinct_names
+from truecast.ingest.sources.part import read_ahead
 from truecast.ingest.sources.typed import FORM
 from truecast.remote.databases import Database, connected
 
@@ -32,20 +33,17 @@ class Query:
         folder.mkdir(parents=True, exist_ok=True)
         with connected(self.url.without("table")) as database:
             rows = database.read(self._statement(database))
-            names = enumerate(distinct_names(rows.schema.names))
-            kept = {name: k for k, name in names if not pa.types.is_interval(rows.schema[k].type)}
-            types = {name: rows.schema[k].type for name, k in kept.items()}
-            schema = pa.schema(types, {FORM: f"a database, {self.url.kind}"})
-            summaries = [_summary(pa.RecordBatch.from_pylist([], rows.schema), database)]
-            with pq.ParquetWriter(self.local(folder), schema, **_QUICK) as writer:
-                for batch in rows:
-                    writer.write_batch(batch.select([*kept.values()]).rename_columns([*kept]))
+            nothing = pa.RecordBatch.from_pylist([], rows.schema)
+            schema = _stored(nothing).schema.with_metadata({FORM: f"a database, {self.url.kind}"})
+            coded = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+            summaries = [_summary(nothing, database)]
+            with pq.ParquetWriter(
+                self.local(folder), schema, use_dictionary=coded, **_QUICK
+            ) as file:
+                for batch in read_ahead(iter(rows)):
+                    file.write_batch(_stored(batch))
                     summaries.append(_summary(batch, database))
-        return {
-            measure: str((max if measure.startswith("max") else sum)(found) if found else None)
-            for measure in summaries[0]
-            for found in [[each[measure] for each in summaries if each[measure] is not None]]
-        }
+        return {measure: _combined(measure, summaries) for measure in summaries[0]}
 
     def version(self, like: dict[str, str] | None) -> dict[str, str]:
         """The database works out the same summary, so no row has to travel."""
@@ -67,6 +65,17 @@ class Query:
         return re.sub(r";\s*(--[^\n']*\s*)*$", "", self.sql)
 
 
+def _stored(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """Text is coded here, while the next rows are on their way. Parquet has no intervals."""
+    return pa.record_batch(
+        {
+            name: cells.dictionary_encode() if cells.type == pa.string() else cells
+            for name, cells in zip(distinct_names(rows.schema.names), rows.columns, strict=True)
+            if not pa.types.is_interval(cells.type)
+        }
+    )
+
+
 def _summary(rows: pa.RecordBatch, database: Database) -> dict:
     """Aggregates that change as rows arrive or blanks are filled, each by its SQL."""
     summary, names = {"count(*)": len(rows)}, rows.schema.names
@@ -76,3 +85,8 @@ def _summary(rows: pa.RecordBatch, database: Database) -> dict:
         if pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type):
             summary[f"max({column})"] = pc.max(cells).as_py()
     return summary
+
+
+def _combined(measure: str, summaries: list[dict]) -> str:
+    found = [each[measure] for each in summaries if each[measure] is not None]
+    return str(max(found, default=None) if measure.startswith("max") else sum(found))

@@ -98,7 +98,7 @@ def _spellings(own: list[str], names: list[str]) -> dict[str, str]:
 
 
 def _columns(part: Part, batch: Batch, names: list[str]) -> dict[str, pa.Array]:
-    """Plain arrays, blank where the part has no such column."""
+    """Plain arrays or dictionaries, blank where the part has no such column."""
     own, columns = _spellings(part.head.column_names, names), {}
     for name in names:
         if name not in own:
@@ -110,7 +110,8 @@ def _columns(part: Part, batch: Batch, names: list[str]) -> dict[str, pa.Array]:
 
 def _plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    cells = cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+    if pa.types.is_dictionary(cells.type):
+        return pa.DictionaryArray.from_arrays(cells.indices, _plain(cells.dictionary), safe=False)
     if cells.type == pa.uuid():
         ids = Labels.of(cells.storage)
         text = [raw and str(UUID(bytes=raw)) for raw in ids.distinct.to_pylist()]

@@ -1,8 +1,8 @@
 """PostgreSQL through ADBC, which copies rows in binary, straight to and from Arrow."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,7 +25,9 @@ class Postgres(Database):
             self.run("set transaction read only")
         self._cursor.execute("select current_setting('TimeZone')")
         ((zone,),) = self._cursor.fetchall()
-        self._zone = zone if zone in available_timezones() and "UTC" not in zone else "UTC"
+        self._zone = "UTC"
+        with suppress(KeyError, ValueError):  # it may be an offset, or `localtime`
+            self._zone = ZoneInfo(zone).key if "/" in zone and "UTC" not in zone else "UTC"
 
     def read(self, sql: str) -> pa.RecordBatchReader:
         self._cursor.execute(f"{sql}\n")  # the driver wraps it, even past a last comment
