@@ -75,14 +75,17 @@ def test_the_example_loads_and_shows_no_password(monkeypatch, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_password_in_the_launchpad_is_refused_before_it_is_stored(tmp_path):
+def test_a_password_in_the_launchpad_is_refused_before_it_is_stored(tmp_path, monkeypatch):
     definitions = truecast.orchestration.build_definitions("a", file="f.csv", warehouse=tmp_path)
     config = {"resources": {"a_run": {"config": {"sink": [URL]}}}}
     with dg.instance_for_test() as instance:
         with pytest.raises(dg.DagsterError) as refusal:
             definitions.resolve_job_def("a_forecast").execute_in_process(config, instance)
         assert not instance.get_runs()
-    assert "leave the password out" in f"{refusal.value} {refusal.value.__cause__}"
+    assert "leave the password out" in str(refusal.value)
+    monkeypatch.setenv("SINK", URL)
+    config["resources"]["a_run"]["config"]["sink"] = [{"env": "SINK"}]
+    assert dg.validate_run_config(definitions.resolve_job_def("a_forecast"), config)
 
 
 def test_runs_keep_their_history_with_the_ui_that_served_them_last(tmp_path):

@@ -20,7 +20,7 @@ def place(seen: Observations, slots: np.ndarray, size: int) -> tuple[np.ndarray,
         valued = (slots[block] != NOWHERE) & ~np.isnan(seen.y[block])
         kept = slice(None) if valued.all() else valued  # a mask would copy both
         y[slots[block][kept]] = seen.y[block][kept]
-        placed += np.count_nonzero(valued)
+        placed += int(np.count_nonzero(valued))
     if placed == size - np.count_nonzero(np.isnan(y)):
         return y, np.empty(0, int)
     counts = np.zeros(size + 1, np.int32)

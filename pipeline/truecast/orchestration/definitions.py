@@ -6,11 +6,12 @@ from threading import Thread
 import dagster as dg
 
 from truecast.core.serving import HOST
-from truecast.orchestration import home
+from truecast.orchestration import history, home
 from truecast.orchestration.assembly import assemble
 from truecast.orchestration.data_set import DataSet
 from truecast.orchestration.resource import Dagster, launchpad_settings
 from truecast.runner.lock import is_locked
+from truecast.runner.replay import past_deliveries
 
 _SERVED = [DataSet(name, warehouse) for name, warehouse in home.served().items()]
 _SHOWN = [*map(launchpad_settings, _SERVED)]  # as they were when the UI loaded this
@@ -22,6 +23,11 @@ _SHOWN = [*map(launchpad_settings, _SERVED)]  # as they were when the UI loaded 
 )
 def on_new_settings(context: dg.SensorEvaluationContext) -> dg.SkipReason:
     """Reloads the UI after a run with other settings, so that the launchpad opens with those."""
+    if context.cursor != (names := repr([data.name for data in _SERVED])):
+        # This UI's history may be newer than a warehouse's last run.
+        for data in _SERVED:
+            history.offer(context.instance, data, past_deliveries(data.warehouse))
+        context.update_cursor(names)
     is_busy = any(
         is_locked(data.warehouse, Dagster(context.instance).has_ended) for data in _SERVED
     )

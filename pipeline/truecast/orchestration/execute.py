@@ -15,7 +15,7 @@ from truecast.core.settings import Settings, anchored
 from truecast.orchestration import home
 from truecast.orchestration.assembly import assemble
 from truecast.orchestration.data_set import FORECAST, REPLAY, DataSet
-from truecast.orchestration.history import deliveries
+from truecast.orchestration.history import offer
 from truecast.warehouse.folder import Warehouse
 
 # Where the UI has the same job. It lists and re-executes only runs that say so, which those of
@@ -41,7 +41,7 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
     with _instance(warehouse) as instance:
         instance.add_event_listener(run_id, listen)
         if settings.as_of:
-            instance.add_dynamic_partitions(str(deliveries(data).name), [settings.as_of])
+            offer(instance, data, [settings.as_of])
             tags["dagster/partition"] = settings.as_of
             tags["dagster/partition_set"] = f"{job.name}_partition_set"
         run = instance.create_run_for_job(

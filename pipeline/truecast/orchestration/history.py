@@ -14,9 +14,12 @@ def deliveries(data: DataSet) -> dg.DynamicPartitionsDefinition:
     return dg.DynamicPartitionsDefinition(name=data.named("deliveries"))
 
 
+def offer(instance: dg.DagsterInstance, data: DataSet, dates: list[str]) -> None:
+    instance.add_dynamic_partitions(str(deliveries(data).name), dates)
+
+
 def keep_up(instance: dg.DagsterInstance, data: DataSet, run: Run) -> None:
-    if run.row.status == "succeeded":
-        instance.add_dynamic_partitions(str(deliveries(data).name), past_deliveries(run))
+    offer(instance, data, past_deliveries(run.warehouse))
     if days := run.settings.retention:
         now, rows = datetime.now(UTC), run.warehouse.record.runs
         expired = [row.run_id for row in rows if (now - row.started_at) / timedelta(days=1) > days]

@@ -20,16 +20,20 @@ _NO_FILE = (
     " Leave it blank to repeat the last run, with any changes given here, or to run the demo."
 )
 _SECRET = (
-    "Dagster stores what the launchpad holds, so leave the password out of the URL in {}. Export "
-    "the whole URL in any environment variable, or the password in one such as PGPASSWORD."
+    "Dagster stores what the launchpad holds, so leave the password out of the URL in `{}`. Or "
+    "export the URL before Dagster starts, and write {{env: DATABASE_URL}} here."
 )
+# Text or `{env: NAME}`, before that is looked up.
+_AS_WRITTEN = dg.ScalarUnion(scalar_type=str, non_scalar_schema=dg.Selector({"env": str}))
 
 
 def run_resource(data: DataSet, shown: dict[str, Any]) -> dg.ResourceDefinition:
     """The launchpad opens with the settings `shown`."""
     shown = {"file": ""} | shown
 
-    @dg.resource(config_schema=_schema(shown), description="The settings of the run.")
+    @dg.resource(
+        config_schema=_schema(shown, dg.StringSource), description="The settings of the run."
+    )
     def resource(context: dg.InitResourceContext) -> Iterator[Run | None]:
         run, instance, log = context.run, context.instance, context.log
         assert run and instance and log
@@ -48,13 +52,13 @@ def run_resource(data: DataSet, shown: dict[str, Any]) -> dg.ResourceDefinition:
             yield opened
 
     # This is applied as a run is planned, which is before Dagster stores anything of it.
-    return resource.configured(_free_of_secrets, _schema(shown))
+    return resource.configured(_free_of_secrets, _schema(shown, _AS_WRITTEN))
 
 
 def _free_of_secrets(config: dict[str, Any]) -> dict[str, Any]:
     for name in PLACES:
         if map_places(_public, config.get(name)) != config.get(name):
-            raise InputError(_SECRET.format(name))
+            raise dg.DagsterInvariantViolationError(_SECRET.format(name))
     return config
 
 
@@ -62,11 +66,11 @@ def _public(text: str) -> str:
     return "" if is_url(text) and Url.of(text).secrets else text
 
 
-def _schema(shown: dict[str, Any]) -> dict[str, dg.Field]:
+def _schema(shown: dict[str, Any], text: Any) -> dict[str, dg.Field]:
     """Settings have no other defaults here, so that one left out can come from the last run."""
     return {
         name: dg.Field(
-            dg.Noneable(_config_type(name, value_type(name))),
+            dg.Noneable(_config_type(name, value_type(name), text)),
             is_required=False,
             description=help_text(name) + _NO_FILE * (name == "file"),
             **({"default_value": shown[name]} if name in shown else {}),
@@ -75,15 +79,15 @@ def _schema(shown: dict[str, Any]) -> dict[str, dg.Field]:
     }
 
 
-def _config_type(name: str, kind: Any) -> Any:
+def _config_type(name: str, kind: Any, text: Any) -> Any:
     container, members = get_origin(kind), get_args(kind)
     if container is Literal:
         return dg.Enum(name, [*map(dg.EnumValue, members)])
     if container is list:
-        return [_config_type(name, members[0])]
+        return [_config_type(name, members[0], text)]
     if container is dict:
         return dg.Permissive()
-    return {str: dg.StringSource, int: dg.IntSource, bool: dg.BoolSource}.get(kind, kind)
+    return {str: text, int: dg.IntSource, bool: dg.BoolSource}.get(kind, kind)
 
 
 def launchpad_settings(data: DataSet) -> dict[str, Any]:

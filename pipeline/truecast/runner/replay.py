@@ -6,8 +6,9 @@ import pandas as pd
 from truecast.core.settings import Settings
 from truecast.core.settings.reading import end_of
 from truecast.runner.run import Run
+from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import RunRow
-from truecast.warehouse.store import load_panel
+from truecast.warehouse.store import published_panel
 
 FEWEST = 8  # deliveries to offer, where a year has fewer
 SHORTEST = 3  # periods of history
@@ -30,14 +31,13 @@ def for_checks(settings: Settings) -> Settings:
     return settings.model_copy(update={"skip_checks": skipped})
 
 
-def past_deliveries(run: Run) -> list[str]:
-    """The last day of each period in the year before the run's end, and at most one a week."""
-    plan = run.shards.plan
-    if (calendar := plan.calendar).unit == "step":
+def past_deliveries(warehouse: Warehouse) -> list[str]:
+    """The last day of each period in the year before the published one, and at most one a week."""
+    if (panel := published_panel(warehouse)) is None or panel.calendar.unit == "step":
         return []
-    earliest = int(load_panel(run.shards.panel).starts.min()) + SHORTEST
-    first = max(plan.end - max(round(calendar.periods_a_year), FEWEST), earliest)
-    nexts = calendar.beginnings(np.arange(first, plan.end) + 1).tz_localize(None)
+    calendar, end = panel.calendar, panel.common_end
+    first = max(end - max(round(calendar.periods_a_year), FEWEST), panel.starts.min() + SHORTEST)
+    nexts = calendar.beginnings(np.arange(first, end) + 1).tz_localize(None)
     days = (nexts.normalize() - pd.Timedelta(days=1)).unique()
     is_weekly = calendar.periods_a_year < 60
     return list(days[is_weekly | (days.day_name() == "Sunday")].strftime("%Y-%m-%d"))

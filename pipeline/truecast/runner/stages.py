@@ -15,7 +15,6 @@ import pyarrow as pa
 from truecast import ingest, quality
 from truecast.core.errors import InputError
 from truecast.core.files import save_pickle
-from truecast.core.panel import Panel
 from truecast.engine.fingerprint import fingerprint
 from truecast.quality.profiling.changes import unit_factors
 from truecast.quality.records import CheckResult
@@ -26,9 +25,8 @@ from truecast.runner.progress import Progress
 from truecast.runner.run import Run
 from truecast.warehouse import pruning, publishing, sinks
 from truecast.warehouse.dbt import NodeResult
-from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.record import SCHEMAS
-from truecast.warehouse.store import load_panel, save_panel
+from truecast.warehouse.store import load_panel, published_panel, save_panel
 
 Facts = dict[str, Any]
 T = TypeVar("T")
@@ -87,7 +85,7 @@ def read(run: Run) -> ingest.Reading:
 
 @stage("Checking quality")
 def check(run: Run, reading: ingest.Reading) -> None:
-    previous, first = _published_panel(run.warehouse), run.warehouse.record.runs[0]
+    previous, first = published_panel(run.warehouse), run.warehouse.record.runs[0]
     watched_since = first.started_at if first.run_id != run.row.run_id else None
     are_sums = run.settings.combine in ("sum", "count")
     settings, follows = replay.for_checks(run.settings), not replay.stands_aside(run)
@@ -275,17 +273,11 @@ def _tell_progress(run: Run, shard: str) -> None:
     run.log.info(f"Forecasting: shard {names.index(shard) + 1} of {len(names)}")
 
 
-def _published_panel(warehouse: Warehouse) -> Panel | None:
-    success = warehouse.record.last_success
-    path = warehouse.panel(success.fingerprint) if success and success.fingerprint else None
-    return load_panel(path) if path and path.exists() else None
-
-
 def _rescaled(run: Run) -> pd.Series:
     """New over old, for each series that this delivery has in a new unit."""
     progress, warehouse = run.progress, run.warehouse
     is_intact = any(check.name == "rewritten_history" and check.passed for check in progress.checks)
-    if is_intact or (previous := _published_panel(warehouse)) is None:
+    if is_intact or (previous := published_panel(warehouse)) is None:
         return pd.Series(dtype=float)
     return unit_factors(previous, load_panel(warehouse.panel(progress.fingerprint)))
 

@@ -12,6 +12,7 @@ from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.files import atomically
 from truecast.core.panel import Panel, Ragged
+from truecast.warehouse.folder import Warehouse
 
 _GROUPS = ("keys", "labels", "static", "past", "known")  # of columns
 _NEW_ITEMS = "new_items.arrow"  # beside the panel's own file
@@ -61,6 +62,12 @@ def load_panel(path: Path, rows: np.ndarray | None = None) -> Panel:
     if rows is None and has_new_items(path):
         rest["new_items"] = load_panel(path.with_name(_NEW_ITEMS))
     return Panel(ids, starts, y, calendar, **rest)
+
+
+def published_panel(warehouse: Warehouse) -> Panel | None:
+    success = warehouse.record.last_success
+    path = warehouse.panel(success.fingerprint) if success and success.fingerprint else None
+    return load_panel(path) if path and path.exists() else None
 
 
 def has_new_items(path: Path) -> bool:
