@@ -5,11 +5,22 @@ import subprocess
 import sys
 from pathlib import Path
 
+import dagster as dg
 import duckdb
 import pandas as pd
 import pytest
 import yaml
-from tests.pipeline.support import query, run, sensor_of, statuses, truecast
+from tests.pipeline.support import (
+    Child,
+    definitions_of,
+    instance_of,
+    query,
+    run,
+    run_until_killed,
+    sensor_of,
+    statuses,
+    truecast,
+)
 from tests.stack.support import in_sqlite, keywords
 
 from truecast.orchestration import automation
@@ -151,3 +162,18 @@ def test_new_rows_are_noticed_and_a_failed_sink_is_retried(tmp_path, monkeypatch
     latest = query(warehouse, "from runs").run_id.iloc[-1]
     assert set(in_sqlite(target, "select run_id from forecasts").run_id) == {latest}
     assert set(in_sqlite(target, "select run_id from exceptions").run_id) <= {latest}
+
+
+def test_a_run_that_is_killed_as_it_writes_leaves_the_old_rows_and_alerts(published, tmp_path):
+    target, warehouse = tmp_path / "a.db", tmp_path / "w"
+    flags = f"sqlite:///{published}/web.db?table=volumes", warehouse, "--sink", target
+    assert sink(published, target).status == 0
+    old = in_sqlite(target, "select * from forecasts")
+    Child(run_until_killed, "truecast.remote.databases.rows.RowDatabase.append", *flags).result()
+    assert in_sqlite(target, "select * from forecasts").equals(old)
+    with instance_of(warehouse) as instance:
+        failure = instance.report_run_failed(killed := instance.get_runs(limit=1)[0])
+        context = dg.build_run_status_sensor_context("on_crash", failure, instance, killed)
+        definitions_of(warehouse).resolve_sensor_def("on_crash")(context.for_run_failure())
+    assert statuses(warehouse) == ["succeeded"]
+    assert query(warehouse, "from alerts where severity = 'error'").name.tolist() == ["sink_failed"]

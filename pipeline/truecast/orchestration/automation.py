@@ -53,9 +53,8 @@ def sensors(data: DataSet, watch: bool) -> list[dg.SensorDefinition]:
     )
     def on_crash(context: dg.RunFailureSensorContext) -> None:
         """Alerts for a run whose process was killed. Any other failure has alerted by itself."""
-        unfinished = data.warehouse.unfinished_run
-        if unfinished and unfinished.run_id == context.dagster_run.run_id:
-            with locked(data.warehouse, unfinished.run_id, Dagster(context.instance).has_ended):
+        if data.warehouse.unfinished_id == (run_id := context.dagster_run.run_id):
+            with locked(data.warehouse, run_id, Dagster(context.instance).has_ended):
                 if killed := ending.settle_killed_run(data.warehouse):
                     ending.show_in_sql(data.warehouse, killed)
 

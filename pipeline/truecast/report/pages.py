@@ -23,7 +23,8 @@ _DIRECTORY = '<script type="application/json" id="directory">'
 _MOST_CONTESTS = 60  # the overall rows come first
 _ALERTS = """
     select * replace (examples::json::map(varchar, varchar)[] as examples)
-    from alerts qualify row_number() over (partition by fingerprint order by recorded_at desc) = 1
+    from alerts anti join (from runs where status = 'replayed') using (run_id)
+    qualify row_number() over (partition by fingerprint order by recorded_at desc) = 1
     order by raised_at desc, name limit 30
 """
 _SPAN = """

@@ -17,6 +17,7 @@ from truecast.warehouse.publishing import publish_last_good
 from truecast.warehouse.record import SCHEMAS, RunRow
 
 KILLED = "It was cut off before it could say why: killed, out of memory or out of disk space."
+KILLED_LATE = "The run was cut off after it published, so a sink may lack it. Run `truecast sink`."
 UNFINISHED = "The run ended before it published."
 _NO_ALERTS = SCHEMAS["alerts"].empty_table()
 
@@ -65,7 +66,7 @@ def end(
     if warehouse.published == warehouse.build(row.run_id):
         warehouse.unfinished.unlink()
         if isinstance(error, SinkError):
-            _report_sinks(warehouse, row, error)
+            _report_sinks(warehouse, row, str(error))
     elif not isinstance(error, Exception):  # cancelled, or only some steps were asked for
         _give_up(warehouse, unfinished(row), alerts)
     else:
@@ -78,9 +79,9 @@ def end(
     prune_builds(warehouse)
 
 
-def _report_sinks(warehouse: Warehouse, row: RunRow, error: SinkError) -> None:
+def _report_sinks(warehouse: Warehouse, row: RunRow, message: str) -> None:
     """The run's build is sealed already, so this alert reaches SQL in a copy of it."""
-    alerts, record = [quality.sink_alert(str(error), row.run_id)], warehouse.record
+    alerts, record = [quality.sink_alert(message, row.run_id)], warehouse.record
     sent = quality.deliver(alerts, _NO_ALERTS, run_id=row.run_id, source=row.source, since=None)
     record.write("alerts", row.run_id, pa.concat_tables([record.read("alerts", row.run_id), sent]))
     show_in_sql(warehouse, replace(row, run_id=f"{row.run_id}-alerted"))
@@ -110,7 +111,10 @@ def settle_killed_run(warehouse: Warehouse) -> RunRow | None:
     """End the run that held the lock last, if it could not do so itself."""
     row = warehouse.unfinished_run
     if row is None:
+        run_id, last = warehouse.unfinished_id, warehouse.record.last_success
         warehouse.unfinished.unlink(missing_ok=True)
+        if last and last.run_id == run_id and last.has_sinks:
+            _report_sinks(warehouse, last, KILLED_LATE)
         return None
     row.status, row.message = "interrupted", KILLED
     _give_up(warehouse, row, [quality.failure_alert(KILLED)])

@@ -45,7 +45,7 @@ def past_deliveries(warehouse: Warehouse) -> list[str]:
 
 def replay_in_words(run: RunRow) -> str:
     if run.status == "succeeded":
-        return f"This replay as of {run.as_of} is published until a later run takes its place."
+        return f"This replay as of {run.as_of} is published until a later run, and goes to no sink."
     return (
         f"This replay as of {run.as_of} is on record, and counts in the tables of live accuracy "
         "and revisions. The published forecasts are as they were."

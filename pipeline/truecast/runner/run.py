@@ -135,8 +135,8 @@ def _end_previous_run(
     if reserved and orchestrator.has_ended(reserved.run_id):  # it had only some of the steps
         _, row, checks = reserved.state
         ending.end(warehouse, row, checks, None)
-    if warehouse.unfinished.exists():
-        orchestrator.report_killed(warehouse.unfinished.read_text(), ending.KILLED)
+    if run_id := warehouse.unfinished_id:
+        orchestrator.report_killed(run_id, ending.KILLED)
     if killed := ending.settle_killed_run(warehouse):
         log.warning(f"The run of {killed.started_at:%F %R} UTC never ended. {killed.message}")
 

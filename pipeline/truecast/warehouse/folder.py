@@ -116,9 +116,13 @@ class Warehouse:
         return self.build(target.parent.name) if is_build else None
 
     @property
+    def unfinished_id(self) -> str | None:
+        return self.unfinished.read_text() if self.unfinished.exists() else None
+
+    @property
     def unfinished_run(self) -> RunRow | None:
         """The run that has begun, and has neither published nor given up."""
-        run_id = self.unfinished.read_text() if self.unfinished.exists() else None
+        run_id = self.unfinished_id
         if run_id is None or self.published == self.build(run_id):
             return None
         return next((run for run in self.record.runs if run.run_id == run_id), None)

@@ -48,6 +48,10 @@ class RunRow:
         """The date of the delivery that it replays."""
         return json.loads(self.settings).get("as_of")
 
+    @property
+    def has_sinks(self) -> bool:
+        return bool(json.loads(self.settings).get("sink")) and not self.as_of
+
 
 _TYPES = {str | None: _TEXT, int | None: _COUNT, datetime | None: _MOMENT}
 RUNS_SCHEMA = pa.schema({n: _TYPES[kind | None] for n, kind in RunRow.__annotations__.items()})

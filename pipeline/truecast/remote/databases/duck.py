@@ -18,7 +18,9 @@ class Duck(Database):
         return self.dialect.identifier_preparer.quote_identifier(name)
 
     def read(self, sql: str) -> pa.RecordBatchReader:
-        return self._connection.execute(sql).to_arrow_reader()
+        if (rows := self._connection.sql(sql)) is None:
+            raise ValueError("The query selects no rows")
+        return rows.to_arrow_reader()
 
     def run(self, sql: str) -> None:
         self._connection.execute(sql)

@@ -12,6 +12,7 @@ from adbc_driver_postgresql import dbapi
 from truecast.core.urls import Url
 from truecast.remote.databases.base import Database
 
+PATIENCE = "10min"  # for another session's lock, while the run holds the warehouse's
 # Left to itself, libpq waits hours for a server that has gone silent.
 _DEFAULTS = {"connect_timeout": 30, "keepalives_idle": 60, "fallback_application_name": "truecast"}
 
@@ -21,6 +22,7 @@ class Postgres(Database):
         url = replace(url, scheme="postgresql").with_defaults(**_DEFAULTS)
         self._connection = dbapi.connect(str(url))
         self._cursor = self._connection.cursor()
+        self.run(f"set local lock_timeout = '{PATIENCE}'")
         if not writing:
             self.run("set transaction read only")
         self._cursor.execute("select current_setting('TimeZone')")
