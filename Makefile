@@ -18,7 +18,7 @@ test: .venv/installed
 
 # These start PostgreSQL, MariaDB and MinIO on loopback, so they need those installed.
 test-servers: .venv/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup tests/servers
+	$(BIN)/pytest tests/servers
 
 test-all: test .venv-all/installed
 	.venv-all/bin/pytest tests/specialist

@@ -40,26 +40,26 @@ def keyword_volumes() -> pd.DataFrame:
     )
 
 
-keywords = build_definitions(
-    "keywords",
-    file=dg.EnvVar("DATABASE_URL"),
-    query="select keyword, month, volume from keyword_volumes",
-    sink=dg.EnvVar("DATABASE_URL"),
-    horizon=12,
-    deps=[keyword_volumes],
-    schedule="0 6 1 * *",
-)
-
-
 @dg.asset(deps=[["keywords", "sinks"]])
 def top_keywords() -> pd.DataFrame:
     return select("select keyword, sum(mean) as volume from forecasts group by 1 order by 2 desc")
 
 
-own = dg.Definitions(
-    assets=[keyword_volumes, top_keywords],
-    jobs=[dg.define_asset_job("everything")],
-    resources={"io_manager": PostgresTables()},
-    executor=dg.multiprocess_executor,
+# Dagster allows one Definitions at the top of a module.
+defs = dg.Definitions.merge(
+    dg.Definitions(
+        assets=[keyword_volumes, top_keywords],
+        jobs=[dg.define_asset_job("everything")],
+        resources={"io_manager": PostgresTables()},
+        executor=dg.multiprocess_executor,
+    ),
+    build_definitions(
+        "keywords",
+        file=dg.EnvVar("DATABASE_URL"),
+        query="select keyword, month, volume from keyword_volumes",
+        sink=dg.EnvVar("DATABASE_URL"),
+        horizon=12,
+        deps=[keyword_volumes],
+        schedule="0 6 1 * *",
+    ),
 )
-defs = dg.Definitions.merge(own, keywords)

@@ -78,7 +78,7 @@ def mysql():
         login = f"grant all on *.* to app@'127.0.0.1' identified by '{PASSWORD}';"
         (init := Path(options["cwd"], "init.sql")).write_text(f"create database web;\n{login}")
         flags = f"--bind-address=127.0.0.1 --port={port} --socket=socket --init-file={init}"
-        flags += " --skip-name-resolve --character-set-server=utf8mb4"
+        flags += " --skip-name-resolve"
 
         def probe():
             pymysql.connect(host="127.0.0.1", port=port, user="app", password=PASSWORD).close()

@@ -122,6 +122,8 @@ def test_readers_see_one_whole_run_and_keep_their_views(postgres, relay, tmp_pat
     assert states == {(1, 72, run_id) for run_id in query(tmp_path, "from runs").run_id}
     granted = """select has_table_privilege('analyst', '"Fore""casts".forecasts', 'select')"""
     assert sql(postgres, granted) == [(True,)]
+    sql(postgres, 'alter table "Fore""casts".forecasts alter mean type numeric(12, 2)')
+    assert "The column mean of forecasts" in truecast("sink", sink, "--warehouse", tmp_path).err
     sql(postgres, "create schema own", "create view own.plan as select 1 as run_id")
     outcomes.append(truecast("sink", f"{postgres}?schema=own", "--warehouse", tmp_path))
     assert "The table plan in" in outcomes[-1].err

@@ -58,7 +58,7 @@ def test_a_backfill_in_any_order_scores_as_the_real_deliveries_did(tmp_path, mon
     assert query(replayed, "from forecasts").cutoff.max() == pd.Timestamp("2019-11")
     assert "a replay as of 2019-11-30" in (replayed / "report.html").read_text()
     assert last_settings(Warehouse(replayed))["as_of"] is None
-    assert truecast("sink", "--warehouse", replayed).status == 1
+    assert truecast("sink", "--warehouse", replayed).status == 2
     assert not (tmp_path / "out").exists()
     assert run(file, replayed).status == 0
     with instance_of(replayed) as instance:

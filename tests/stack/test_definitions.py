@@ -68,7 +68,8 @@ def test_two_data_sets_run_between_a_teams_own_assets(tmp_path):
 def test_the_example_loads_and_shows_no_password(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DATABASE_URL", URL)
-    definitions = runpy.run_path(str(EXAMPLE))["defs"]
+    found = runpy.run_path(str(EXAMPLE)).values()
+    (definitions,) = (x for x in found if isinstance(x, dg.Definitions))  # or Dagster refuses it
     dg.Definitions.validate_loadable(definitions)
     shown = repr(definitions.resolve_job_def("keywords_forecast").get_job_snapshot())
     assert ("app@db.invalid" in shown, "s3cret" in shown) == (True, False)

@@ -3,11 +3,14 @@
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
+from uuid import UUID
 
 import dagster as dg
 import duckdb
 import pandas as pd
+import pyarrow as pa
 import pytest
 import yaml
 from tests.pipeline.support import (
@@ -119,20 +122,21 @@ def test_a_table_gains_columns_and_keeps_those_that_a_view_may_need(published, t
     rows = in_sqlite(target, "select q10, note from forecasts")
     assert rows.count().tolist() == [36, 0]
     assert set(in_sqlite(target, TABLES).name) == {"forecasts", "leaderboard", database.LEDGER}
+    in_sqlite(target, "alter table forecasts drop q90; alter table forecasts add q90 integer")
+    assert "The column q90 of forecasts" in sink(published, target).err
+    assert len(in_sqlite(target, "select * from forecasts")) == 36
 
 
 def test_new_rows_are_noticed_and_a_failed_sink_is_retried(tmp_path, monkeypatch):
     source, target, warehouse = tmp_path / "web.db", tmp_path / "out.db", tmp_path / "w"
     first = keywords()
     in_sqlite(source, volumes=first.assign(volume=first.volume.mask(first.index == 59, 1)))
+    in_sqlite(target, orders=keywords(1))  # theirs, and truecast has no orders to write
     flags = "--query", "select * from volumes", "--sink", target
     assert run(source, warehouse, *flags).status == 0
-    assert set(in_sqlite(target, TABLES).name) == {
-        "forecasts",
-        "plan",
-        "exceptions",
-        database.LEDGER,
-    }
+    written = set(in_sqlite(target, "select table_name from truecast_tables").table_name)
+    assert written == {"forecasts", "plan", "exceptions"}
+    assert len(in_sqlite(target, "select * from orders")) == 12
     tick = sensor_of(warehouse)
     assert "has not changed" in tick().skip_message
 
@@ -162,6 +166,8 @@ def test_new_rows_are_noticed_and_a_failed_sink_is_retried(tmp_path, monkeypatch
     latest = query(warehouse, "from runs").run_id.iloc[-1]
     assert set(in_sqlite(target, "select run_id from forecasts").run_id) == {latest}
     assert set(in_sqlite(target, "select run_id from exceptions").run_id) <= {latest}
+    in_sqlite(source, "drop table volumes")
+    assert isinstance(tick(), dg.RunRequest)  # which stops, and so alerts
 
 
 def test_a_run_that_is_killed_as_it_writes_leaves_the_old_rows_and_alerts(published, tmp_path):
@@ -177,3 +183,26 @@ def test_a_run_that_is_killed_as_it_writes_leaves_the_old_rows_and_alerts(publis
         definitions_of(warehouse).resolve_sensor_def("on_crash")(context.for_run_failure())
     assert statuses(warehouse) == ["succeeded"]
     assert query(warehouse, "from alerts where severity = 'error'").name.tolist() == ["sink_failed"]
+
+
+def test_another_column_of_the_same_table_is_another_data_set(published, tmp_path):
+    target = tmp_path / "out"
+    assert sink(published, target).status == 0
+    source = f"sqlite:///{published}/web.db?table=volumes"
+    outcome = run(source, tmp_path / "w", "--value", "Market", "--combine", "sum", "--sink", target)
+    assert (outcome.status, f"holds the results of {published}" in outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "fits"),
+    [
+        (["7"], pa.int64(), True),
+        (["007"], pa.int64(), False),
+        ([datetime(2024, 1, 1)], pa.date32(), True),
+        ([datetime(2024, 1, 1, 6)], pa.date32(), False),
+        ([str(UUID(int=1)), None], pa.uuid(), True),
+        (["a"], pa.uuid(), False),
+    ],
+)
+def test_an_older_column_takes_only_what_it_holds_exactly(cells, kind, fits):
+    assert (database._exactly(pa.array(cells), kind) is not None) == fits

@@ -90,3 +90,12 @@ def test_files_may_be_named_by_numbers(names, folder):
     for name, (_, part) in zip(names, keywords().groupby(keywords().month >= "2019"), strict=True):
         part.to_csv(parts / f"{name}.csv", index=False)
     assert values_of(parts) == values_of(folder / "web.csv")
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Chicago", "Australia/Sydney"])
+def test_local_midnights_in_utc_are_their_local_dates(zone, folder):
+    stored = keywords().assign(
+        month=lambda rows: rows.month.dt.tz_localize(zone).dt.tz_convert("UTC")
+    )
+    stored.to_parquet(folder / "utc.parquet", index=False)
+    assert values_of(folder / "utc.parquet") == values_of(folder / "web.csv")

@@ -36,8 +36,7 @@ from truecast.core.urls import Url, taken_in
     ],
 )
 def test_what_the_settings_hold(typed, held):
-    chosen = Settings.of({"file": "f.csv", "future": typed, "sink": typed})
-    assert (chosen.future, chosen.sink) == (held, [held])
+    assert Settings.of({"file": typed}).file == held
 
 
 @settings(derandomize=True, max_examples=200)
@@ -75,6 +74,13 @@ def test_a_database_file_is_anchored_and_a_server_is_not(tmp_path):
         ("f.csv --horizon {url}", "horizon cannot be"),
         ("f.csv --query select", "needs the URL of a database"),
         ("s3://b/data --sink s3://b/data/out", "would read what is written"),
+        ("f.csv --sink postgresql//a:s3cret@db.invalid/b", "Write a URL as"),
+        ("postgresql:/a:s3cret@db.invalid/b", "Write a URL as"),
+        ("Server=db.invalid;Password=s3cret", "Write a URL as"),
+        ("f.csv a:s3cret@db.invalid/b", "unrecognized arguments"),
+        ("f.csv --sink s3:/bucket", "Write a URL as"),
+        ("f.csv --sink {url}?table=t", "--sink-tables"),
+        ("f.csv --sink s3://bucket/out.parquet", "A sink is a folder"),
         ("f.csv --as-of 01/02/2024", "2024-03-31"),
     ],
 )

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote, unquote
 
+from truecast.core.errors import InputError
+
 OBJECT_STORES = ("s3", "gs", "gcs", "az", "abfs", "abfss")
 FILE_DATABASES = ("sqlite", "duckdb")
 _SCHEME = r"[a-zA-Z][\w+.:-]*://"
@@ -20,6 +22,9 @@ _LOGIN = re.compile(r"([^:/]*):(.*)@([^@]*)", re.DOTALL)
 _OPTIONS = re.compile(r"\?(?=[\w.-]+=)(?!.*@[^/&=?@]*/)")
 _SECRET = re.compile(
     r"(?i)(?!ssl_?key=|\w*(file|path)=)[^=]*(pass|pwd|secret|token|key|sig|cred|odbc_c)"
+)
+_MISTYPED = re.compile(
+    r"(?i)^(postgres(ql)?|mysql|mariadb|sqlite|duckdb|s3|gs|az)(\+\w+)?(:|//)|[^/]:.+@|\b(password|pwd)="
 )
 _typed: dict[tuple[str, ...], "Url"] = {}  # by login
 
@@ -106,12 +111,19 @@ def is_url(text: str) -> bool:
     return bool(re.match(_SCHEME, text.strip()))
 
 
+def is_mistyped(text: str) -> bool:
+    """Taken for a path, it would put its password in every message and in a folder's name."""
+    return not is_url(text) and bool(_MISTYPED.search(text)) and not os.path.lexists(text)
+
+
 def is_database(text: str) -> bool:
     return is_url(text) and Url.of(text).kind not in OBJECT_STORES
 
 
 def taken_in(text: str) -> str:
     """A path or a URL as settings hold it. A database's file counts as its URL."""
+    if is_mistyped(text):
+        raise InputError("Write a URL as postgresql://USER@HOST/DATABASE or s3://BUCKET/PATH.")
     if not is_url(text):
         kind = _kind_of_file(Path(text).expanduser())
         return f"{kind}:///{text}" if kind else text
@@ -125,7 +137,8 @@ def taken_in(text: str) -> str:
 def absolute(text: str, folder: Path) -> str:
     """Three slashes begin a relative path in a URL, as in `sqlite:///sales.db`."""
     if not is_url(text):
-        return str(folder.absolute() / Path(text).expanduser())
+        path = str(folder.absolute() / Path(text).expanduser())
+        return text if is_mistyped(text) and not os.path.lexists(path) else path
     if (url := Url.of(text)).kind not in FILE_DATABASES:
         return text
     return str(replace(url, place=f"/{absolute(url.place.removeprefix('/'), folder)}"))
@@ -133,7 +146,8 @@ def absolute(text: str, folder: Path) -> str:
 
 def without_secrets(message: str) -> str:
     """For a message that may quote what a user typed."""
-    return re.sub(rf"{_SCHEME}\S+", lambda found: str(Url.of(found[0]).public), message)
+    message = re.sub(rf"{_SCHEME}\S+", lambda found: str(Url.of(found[0]).public), message)
+    return re.sub(r"(?i)(?<=\w:)(?!//)\S+(?=@)|(?<=password=)\S+|(?<=pwd=)\S+", "***", message)
 
 
 def _kind_of_file(path: Path) -> str | None:

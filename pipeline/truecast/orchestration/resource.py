@@ -10,7 +10,7 @@ import dagster as dg
 from truecast.core.errors import InputError
 from truecast.core.settings import Settings, help_text, value_type, with_setting_names
 from truecast.core.settings.base import PLACES, map_places
-from truecast.core.urls import Url, is_url
+from truecast.core.urls import Url, is_mistyped, is_url
 from truecast.orchestration import home
 from truecast.orchestration.data_set import DataSet
 from truecast.runner.request import request_from
@@ -63,7 +63,7 @@ def _free_of_secrets(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _public(text: str) -> str:
-    return "" if is_url(text) and Url.of(text).secrets else text
+    return "" if is_mistyped(text) or (is_url(text) and Url.of(text).secrets) else text
 
 
 def _schema(shown: dict[str, Any], text: Any) -> dict[str, dg.Field]:

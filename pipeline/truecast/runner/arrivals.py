@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Self
 
+from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
 from truecast.core.settings import Settings
 from truecast.runner import inputs
@@ -23,7 +24,10 @@ class Sighting:
 
     def renewed(self, settings: Settings, warehouse: Warehouse) -> Self:
         began, published = time.time(), load_pickle(warehouse.versions) or {}
-        versions = inputs.versions_now(settings, like=published)
+        try:
+            versions = inputs.versions_now(settings, like=published)
+        except InputError:  # if that lasts, a run starts, which stops and alerts
+            versions = {"unreachable": {}}
         is_new = any(version != published.get(key) for key, version in versions.items())
         digest = hashlib.sha256(repr(versions).encode()).hexdigest() * is_new
         since = self.since if digest == self.digest else began * is_new

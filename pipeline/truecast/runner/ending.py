@@ -72,7 +72,9 @@ def end(
     else:
         row.status = "stopped" if isinstance(error, InputError) else "failed"
         row.message = cause_of(error, warehouse.root)
-        if not any(check.stops_run for check in checks):
+        if isinstance(error, SinkError):  # the sinks were all that it was asked for
+            alerts = [quality.sink_alert(row.message, row.run_id)]
+        elif not any(check.stops_run for check in checks):
             alerts.insert(0, quality.failure_alert(row.message.replace(row.run_id, "RUN")))
         _give_up(warehouse, row, alerts)
         show_in_sql(warehouse, row)

@@ -43,16 +43,18 @@ class Settings(QualitySettings, ReadSettings, ForecastSettings, RunSettings):
         if self.sink_tables and not self.sink:
             raise ValueError("--sink-tables needs a --sink")
         for sink in self.sink:
-            inside = sink.removeprefix(self.file.rstrip("/") + "/")
-            if (
-                not is_database(sink)
-                and f"{sink}/".startswith(self.file.rstrip("/") + "/")
-                and inside[:1] != "_"
-            ):
-                raise ValueError(
-                    f"The next run would read what is written to {sink}. Choose another"
-                )
+            _check_sink(sink, self.file)
         return self
+
+
+def _check_sink(sink: str, source: str) -> None:
+    if is_database(sink):
+        if Url.of(sink).option("table"):
+            raise ValueError("A sink's tables keep their names. Choose them with --sink-tables")
+    elif sink.lower().endswith((".parquet", ".csv", ".xlsx")):
+        raise ValueError(f"A sink is a folder, and {sink} is a file's name. Try `truecast export`")
+    elif re.match(rf"{re.escape(source.rstrip('/'))}(/(?![._])|$)", sink):
+        raise ValueError(f"The next run would read what is written to {sink}. Choose another sink")
 
 
 def anchored(given: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:

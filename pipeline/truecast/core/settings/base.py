@@ -61,4 +61,6 @@ class Section(BaseModel):
         if problem["type"] == "extra_forbidden":
             guesses = get_close_matches(name, cls.model_fields, n=1)
             return f"There is no setting {name}." + "".join(f" Did you mean {g}?" for g in guesses)
+        if name in PLACES and problem["type"] == "value_error":  # it may hold a password
+            return f"{name} is neither a path nor a URL. {reason}."
         return f"{name} cannot be {problem['input']!r}: {reason[0].lower()}{reason[1:]}."

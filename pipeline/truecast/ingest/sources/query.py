@@ -31,7 +31,7 @@ class Query:
 
     def fetch(self, folder: Path) -> dict[str, str]:
         folder.mkdir(parents=True, exist_ok=True)
-        with connected(self.url.without("table")) as database:
+        with connected(self._server) as database:
             rows = database.read(self._statement(database))
             nothing = pa.RecordBatch.from_pylist([], rows.schema)
             schema = _stored(nothing).schema.with_metadata({FORM: f"a database, {self.url.kind}"})
@@ -49,14 +49,20 @@ class Query:
         """The database works out the same summary, so no row has to travel."""
         measures = list(like or ["count(*)"])
         columns = ", ".join(f"{measure} as m{k}" for k, measure in enumerate(measures))
-        with connected(self.url.without("table")) as database:
+        with connected(self._server) as database:
             summary = f"select {columns} from ({self._statement(database)}\n) q"
             (row,) = database.read(summary).read_all().to_pylist()
         return dict(zip(measures, map(str, row.values()), strict=True))
 
+    @property
+    def _server(self) -> Url:
+        url = self.url
+        return url.without("table").without("schema") if url.option("table") else url
+
     def _statement(self, database: Database) -> str:
         if table := self.url.option("table"):
-            return f"select * from {'.'.join(map(database.quoted, table.split('.')))}"
+            names = filter(None, [self.url.option("schema"), *table.split(".")])
+            return f"select * from {'.'.join(map(database.quoted, names))}"
         if not self.sql:
             raise InputError(
                 f"{self.url} is a database. Say what to read with --query, such as "

@@ -19,7 +19,7 @@ def timeline(seen: Observations, settings: ReadSettings, report: Report) -> Time
     """Later rows lose their values. Those within the horizon keep their known covariates."""
     if seen.dates.are_steps:
         raise InputError("--as-of needs dates, and the times are numbered steps.")
-    clock = zones.wall_clock(seen.dates, zones.checked(settings.timezone))
+    clock = zones.wall_clock(seen.dates, zones.zone_for(seen.dates, settings.timezone))
     is_later = clock >= end_of(str(settings.as_of))
     cells = seen.on(is_later)
     owners, seen.series[cells], seen.y[cells] = seen.series[cells], DROPPED, np.nan

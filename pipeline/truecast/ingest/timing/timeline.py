@@ -33,7 +33,7 @@ def find_timeline(seen: Observations, settings: ReadSettings, report: Report) ->
     """Also drops the observations whose dates do not belong."""
     if seen.dates.are_steps:
         return _counted(seen, settings, report)
-    zone = zones.checked(settings.timezone)
+    zone = zones.zone_for(seen.dates, settings.timezone)
     edges.drop_summaries(seen, report)
     clock = without_strays(seen, zones.wall_clock(seen.dates, zone), report)
     dates = _distinct(clock)

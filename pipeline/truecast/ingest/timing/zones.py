@@ -21,7 +21,11 @@ _ZONES = (
 )
 
 
-def checked(zone: str | None) -> str | None:
+def zone_for(dates: Dates, named: str | None) -> str | None:
+    return _checked(named) or _zone_of_midnights(dates)
+
+
+def _checked(zone: str | None) -> str | None:
     try:
         return zone and ZoneInfo(zone).key
     except (KeyError, ValueError, OSError):
@@ -36,6 +40,18 @@ def wall_clock(dates: Dates, zone: str | None) -> np.ndarray:
         return dates.clock
     local = _in_zone(dates.clock - dates.offsets, zone)
     return np.where(np.isnat(dates.offsets), dates.clock, local)
+
+
+def _zone_of_midnights(dates: Dates) -> str | None:
+    """Local midnights that are stored in UTC show their zone by moving with its summer time."""
+    clock = dates.clock[~np.isnat(dates.clock)]
+    if not (dates.offsets == np.timedelta64(0)).any() or len(pd.unique(_time_of_day(clock))) != 2:
+        return None
+    return next((zone for zone in _ZONES if not _time_of_day(_in_zone(clock, zone)).any()), None)
+
+
+def _time_of_day(clock: np.ndarray) -> np.ndarray:
+    return (clock - clock.astype("datetime64[D]")).astype(np.int64)
 
 
 def zone_of(dates: Dates) -> str | None:

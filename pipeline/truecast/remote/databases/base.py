@@ -53,6 +53,10 @@ class Database(ABC):
     def execute(self, statement: sa.ClauseElement) -> None:
         self.run(self.sql(statement))
 
+    def columns(self, table: sa.Table) -> pa.Schema:
+        """As the table has them. A type that the driver cannot tell is null."""
+        return self.select(nothing_from(table)).schema
+
     def has_schema(self, name: str) -> bool:
         return len(self.select(sa.select(_SCHEMAS).filter_by(schema_name=name))) > 0
 
@@ -62,6 +66,10 @@ class Database(ABC):
         return (
             len(self.select(sa.select(_TABLES).filter_by(table_name=name, table_schema=place))) > 0
         )
+
+
+def nothing_from(table: sa.Table) -> sa.Select:
+    return sa.select(sa.text("*")).select_from(table).where(sa.false())
 
 
 def file_of(url: Url, writing: bool) -> Path:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from adbc_driver_postgresql import dbapi
 
 from truecast.core.urls import Url
-from truecast.remote.databases.base import Database
+from truecast.remote.databases.base import Database, nothing_from
 
 PATIENCE = "10min"  # for another session's lock, while the run holds the warehouse's
 # Left to itself, libpq waits hours for a server that has gone silent.
@@ -42,6 +42,15 @@ class Postgres(Database):
 
     def append(self, table: sa.Table, rows: pa.RecordBatchReader) -> None:
         self._cursor.adbc_ingest(table.name, rows, mode="append", db_schema_name=table.schema)
+
+    def columns(self, table: sa.Table) -> pa.Schema:
+        self._cursor.execute(self.sql(nothing_from(table)))
+        return self._cursor.fetch_arrow_table().schema
+
+    def has_schema(self, name: str) -> bool:
+        """The standard's list leaves out those that the role may not use."""
+        schemas = sa.table("pg_namespace", sa.column("nspname"), schema="pg_catalog")
+        return len(self.select(sa.select(schemas).filter_by(nspname=name))) > 0
 
     def commit(self) -> None:
         self._connection.commit()

@@ -13,6 +13,7 @@ from truecast.core.urls import Url
 from truecast.remote.databases.base import Database, file_of
 
 _BATCH = 50_000
+_TYPES = {sa.Integer: pa.int64(), sa.Date: pa.date32()}  # those that would change a value unasked
 _DRIVERS = {"mysql": "mysql+pymysql", "mariadb": "mariadb+pymysql"}
 
 
@@ -61,6 +62,13 @@ class RowDatabase(Database):
         for batch in rows.cast(pa.schema(naive)):
             for first in range(0, len(batch), _BATCH):
                 self._connection.execute(table.insert(), batch.slice(first, _BATCH).to_pylist())
+
+    def columns(self, table: sa.Table) -> pa.Schema:
+        def arrow_type(kind: sa.types.TypeEngine) -> pa.DataType:
+            return next((x for sql, x in _TYPES.items() if isinstance(kind, sql)), pa.null())
+
+        found = sa.inspect(self._connection).get_columns(table.name, table.schema)
+        return pa.schema({column["name"]: arrow_type(column["type"]) for column in found})
 
     def has_schema(self, name: str) -> bool:
         return sa.inspect(self._connection).has_schema(name)

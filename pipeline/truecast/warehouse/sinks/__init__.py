@@ -31,6 +31,6 @@ def write(warehouse: Warehouse, sinks: list[str], tables: list[str]) -> list[str
     if problems:
         raise SinkError(
             f"The results are published, but a sink lacks them. {' '.join(problems)} "
-            "To try again without forecasting, run `truecast sink` or materialize the asset sinks."
+            "Once that is settled, run `truecast sink` or materialize the asset sinks."
         )
     return written

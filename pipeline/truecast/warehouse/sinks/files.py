@@ -13,7 +13,7 @@ from truecast.core.files import replacing
 from truecast.core.urls import Url, is_url
 from truecast.remote.errors import reaching
 from truecast.remote.stores import open_store
-from truecast.warehouse.sinks.shipment import Shipment
+from truecast.warehouse.sinks.shipment import Mark, Shipment
 
 _MARK = b"truecast"  # in a file's own metadata
 
@@ -37,17 +37,14 @@ def write_files(sink: str, shipment: Shipment) -> list[str]:
 
 
 def _names(store: fs.FileSystem, folder: str, sink: str, shipment: Shipment) -> list[str]:
-    """The tables to write, once all that are there are known to be truecast's."""
-    paths = {name: f"{folder}/{name}.parquet" for name in shipment.tables}
-    present = [
-        name for name in paths if store.get_file_info(paths[name]).type != fs.FileType.NotFound
-    ]
-    for name in present:
-        mark = None
+    def mark(table: str) -> Mark | None:
+        if store.get_file_info(path := f"{folder}/{table}.parquet").type == fs.FileType.NotFound:
+            return None
         with suppress(pa.ArrowInvalid, KeyError):
-            mark = json.loads((pq.read_schema(paths[name], filesystem=store).metadata or {})[_MARK])
-        shipment.require_own(f"{name}.parquet in {sink}", mark, "Move it, or name another folder.")
-    return [name for name in paths if name in present or shipment.is_wanted(name)]
+            return json.loads((pq.read_schema(path, filesystem=store).metadata or {})[_MARK])
+        return {}
+
+    return shipment.tables(mark, f"{{}}.parquet in {sink}")
 
 
 def _write(path: Path, table: str, shipment: Shipment) -> None:

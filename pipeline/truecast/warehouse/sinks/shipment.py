@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +16,9 @@ from truecast.warehouse.export import Export, require_table
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
 
+Mark = dict[str, str]  # empty on what truecast did not write
 USUAL = ("forecasts", "totals", "plan", "orders", "exceptions")
+_NAME_THE_DATA = ("file", "query", "sheet", "id", "time", "value", "freq", "combine")
 _HAS_TIMES = r"minute|hourly|, at \d"  # in the words of a frequency
 
 
@@ -27,37 +30,37 @@ class Shipment:
 
     def __post_init__(self) -> None:
         if self.results.run is None or json.loads(self.results.run.settings).get("as_of"):
-            raise InputError(
-                "Only a replay or a stopped run is published, and neither goes to a sink."
-            )
+            raise InputError("No real run has succeeded yet, and a replay goes to no sink.")
         self.run = self.results.run
         for table in self.chosen:
             require_table(self.results, table)
 
-    @property
-    def tables(self) -> list[str]:
-        return list(dict.fromkeys(self.chosen)) or [*filter(self.results.has, USUAL)]
+    def tables(self, marks: Callable[[str], Mark | None], place: str) -> list[str]:
+        """Those to write, given the mark on what the sink has of each name, if it has anything.
 
-    def is_wanted(self, table: str) -> bool:
-        """One that is not is still emptied where an earlier run wrote it."""
-        return bool(self.chosen or table == USUAL[0] or self.results.first(f"from {table}"))
+        A usual one with no rows is only emptied, where an earlier run wrote it.
+        """
+        names = []
+        for name in dict.fromkeys(self.chosen or filter(self.results.has, USUAL)):
+            mark = marks(name)
+            is_wanted = self.chosen or name == USUAL[0] or self.results.first(f"from {name}")
+            if is_wanted and mark is not None and not self._owns(mark):
+                whose = f"holds the results of {mark['warehouse']}" if mark else "is not truecast's"
+                raise InputError(
+                    f"{place.replace('{}', name, 1)} {whose}, so nothing was written. Rename it, "
+                    "leave it out of --sink-tables, or choose another schema or folder."
+                )
+            names += [name] * bool(is_wanted or (mark and self._owns(mark)))
+        return names
 
     def count(self, table: str) -> int:
         return self.results.rows(f"select count(*) as rows from {table}")[0].rows
 
     @cached_property
-    def mark(self) -> dict[str, str]:
-        query = json.loads(self.run.settings).get("query")
-        source = hashlib.sha256(f"{self.run.source} {query}".encode()).hexdigest()[:16]
+    def mark(self) -> Mark:
+        said = [*map(json.loads(self.run.settings).get, _NAME_THE_DATA)]
+        source = hashlib.sha256(repr(said).encode()).hexdigest()[:16]
         return {"run_id": self.run.run_id, "warehouse": str(self.warehouse.root), "source": source}
-
-    def require_own(self, name: str, mark: dict[str, str] | None, remedy: str) -> None:
-        """A warehouse may be moved or begun again, and still follows the same data."""
-        if mark is None:
-            raise InputError(f"{name} is not truecast's, so it stays as it is. {remedy}")
-        is_known = self.warehouse.record.path("runs", mark["run_id"]).exists()
-        if not is_known and all(mark[key] != self.mark[key] for key in ("warehouse", "source")):
-            raise InputError(f"{name} holds the results of {mark['warehouse']}. {remedy}")
 
     def rows(self, table: str) -> pa.RecordBatchReader:
         """With `run_id`, and with the same types in every run."""
@@ -72,6 +75,11 @@ class Shipment:
 
         schema = shipped(pa.RecordBatch.from_pylist([], batches.schema)).schema
         return pa.RecordBatchReader.from_batches(schema, map(shipped, batches))
+
+    def _owns(self, mark: Mark) -> bool:
+        """A warehouse may be moved or begun again, and still follows the same data."""
+        is_same = any(mark.get(key) == self.mark[key] for key in ("warehouse", "source"))
+        return is_same or self.warehouse.record.path("runs", mark.get("run_id", "")).exists()
 
 
 def _flat(cells: pa.Array) -> pa.Array:
