@@ -1,5 +1,6 @@
 """Replays of past deliveries, against warehouses that really had them."""
 
+import dagster as dg
 import pandas as pd
 import pytest
 from tests.pipeline.support import (
@@ -9,6 +10,7 @@ from tests.pipeline.support import (
     marts,
     query,
     run,
+    run_config,
     statuses,
     truecast,
 )
@@ -67,8 +69,12 @@ def test_a_backfill_in_any_order_scores_as_the_real_deliveries_did(tmp_path, mon
         job = definitions_of(replayed).resolve_job_def("replay")
         assert job.execute_in_process(partition_key=ENDS[58], instance=instance).success
 
-    assert statuses(replayed) == ["succeeded", "succeeded", "replayed"]
-    assert query(replayed, "from runs").is_replay.tolist() == [True, False, True]
+        config, job = run_config({}), definitions_of(replayed).resolve_job_def("forecast")
+        with pytest.raises(InputError, match="The earlier steps ran with as_of"):
+            job.execute_in_process(config, instance, asset_selection=[dg.AssetKey("leaderboard")])
+
+    assert statuses(replayed) == ["succeeded", "succeeded", "replayed", "stopped"]
+    assert query(replayed, "from runs").is_replay.tolist() == [True, False, True, False]
     ours, theirs = marts(replayed), marts(real)
     for table in ("forecasts", *LIVE):
         assert len(ours[table])

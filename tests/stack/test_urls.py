@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tests.pipeline.support import truecast
 
+from truecast.core.places import taken_in
 from truecast.core.settings import Settings, anchored
-from truecast.core.urls import Url, taken_in
+from truecast.core.urls import Url
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,8 @@ import os
 import re
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
 from typing import Self
 from urllib.parse import quote, unquote
-
-from truecast.core.errors import InputError
 
 OBJECT_STORES = ("s3", "gs", "gcs", "az", "abfs", "abfss")
 FILE_DATABASES = ("sqlite", "duckdb")
@@ -22,9 +19,6 @@ _LOGIN = re.compile(r"([^:/]*):(.*)@([^@]*)", re.DOTALL)
 _OPTIONS = re.compile(r"\?(?=[\w.-]+=)(?!.*@[^/&=?@]*/)")
 _SECRET = re.compile(
     r"(?i)(?!ssl_?key=|\w*(file|path)=)[^=]*(pass|pwd|secret|token|key|sig|cred|odbc_c)"
-)
-_MISTYPED = re.compile(
-    r"(?i)^(postgres(ql)?|mysql|mariadb|sqlite|duckdb|s3|gs|az)(\+\w+)?(:|//)|[^/]:.+@|\b(password|pwd)="
 )
 _typed: dict[tuple[str, ...], "Url"] = {}  # by login
 
@@ -89,6 +83,10 @@ class Url:
                 return replace(self, user=other.user, password=other.password, options=options)
         return self
 
+    def remember_secrets(self) -> None:
+        if self.secrets:
+            _typed[self._login] = self
+
     def forget_secrets(self) -> None:
         _typed.pop(self._login, None)
 
@@ -111,49 +109,11 @@ def is_url(text: str) -> bool:
     return bool(re.match(_SCHEME, text.strip()))
 
 
-def is_mistyped(text: str) -> bool:
-    """Taken for a path, it would put its password in every message and in a folder's name."""
-    return not is_url(text) and bool(_MISTYPED.search(text)) and not os.path.lexists(text)
-
-
 def is_database(text: str) -> bool:
     return is_url(text) and Url.of(text).kind not in OBJECT_STORES
-
-
-def taken_in(text: str) -> str:
-    """A path or a URL as settings hold it. A database's file counts as its URL."""
-    if is_mistyped(text):
-        raise InputError("Write a URL as postgresql://USER@HOST/DATABASE or s3://BUCKET/PATH.")
-    if not is_url(text):
-        kind = _kind_of_file(Path(text).expanduser())
-        return f"{kind}:///{text}" if kind else text
-    if (url := Url.of(text)).kind == "file":
-        return taken_in(unquote(url.place))
-    if url.secrets:
-        _typed[url._login] = url
-    return str(url.public)
-
-
-def absolute(text: str, folder: Path) -> str:
-    """Three slashes begin a relative path in a URL, as in `sqlite:///sales.db`."""
-    if not is_url(text):
-        path = str(folder.absolute() / Path(text).expanduser())
-        return text if is_mistyped(text) and not os.path.lexists(path) else path
-    if (url := Url.of(text)).kind not in FILE_DATABASES:
-        return text
-    return str(replace(url, place=f"/{absolute(url.place.removeprefix('/'), folder)}"))
 
 
 def without_secrets(message: str) -> str:
     """For a message that may quote what a user typed."""
     message = re.sub(rf"{_SCHEME}\S+", lambda found: str(Url.of(found[0]).public), message)
     return re.sub(r"(?i)(?<=\w:)(?!//)\S+(?=@)|(?<=password=)\S+|(?<=pwd=)\S+", "***", message)
-
-
-def _kind_of_file(path: Path) -> str | None:
-    suffix = path.suffix.lower()
-    if suffix == ".db" and path.is_file():
-        with path.open("rb") as file:
-            suffix = ".duckdb" if b"DUCK" in file.read(12) else suffix
-    kinds = {".duckdb": "duckdb", ".ddb": "duckdb", ".sqlite": "sqlite", ".sqlite3": "sqlite"}
-    return None if path.is_dir() else (kinds | {".db": "sqlite"}).get(suffix)

@@ -8,9 +8,10 @@ from typing import Any, Literal, get_args, get_origin
 import dagster as dg
 
 from truecast.core.errors import InputError
+from truecast.core.places import is_mistyped
 from truecast.core.settings import Settings, help_text, value_type, with_setting_names
 from truecast.core.settings.base import PLACES, map_places
-from truecast.core.urls import Url, is_mistyped, is_url
+from truecast.core.urls import Url, is_url
 from truecast.orchestration import home
 from truecast.orchestration.data_set import DataSet
 from truecast.runner.request import request_from

@@ -55,7 +55,7 @@ class Progress:
         asked, had = request.settings.model_dump(mode="json"), self.settings.model_dump(mode="json")
         if changes := [
             f"{name} {had[name]!r}, not {asked[name]!r}"
-            for name in request.stated
+            for name in dict.fromkeys([*request.stated, "as_of"])  # never a replay unasked
             if name != "warehouse" and asked[name] != had[name]
         ]:
             raise InputError(f"The earlier steps ran with {'; '.join(changes)}. {_REMEDY}")

@@ -6,7 +6,7 @@ from typing import Any
 from truecast.core.columns import read_shards
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
-from truecast.core.urls import taken_in
+from truecast.core.places import taken_in
 from truecast.engine.fingerprint import source_digest
 from truecast.engine.rows import unreconciled
 from truecast.planning.whatif import KEYS, NUMBERS, WhatIf

@@ -9,12 +9,13 @@ from typing import Any, Self, Union, get_args, get_origin
 
 from pydantic import field_validator, model_validator
 
+from truecast.core.places import absolute
 from truecast.core.settings.base import INPUT_FILES, PLACES, map_places
 from truecast.core.settings.forecasting import ForecastSettings
 from truecast.core.settings.quality import QualitySettings
 from truecast.core.settings.reading import ReadSettings
 from truecast.core.settings.running import RunSettings
-from truecast.core.urls import Url, absolute, is_database, is_url
+from truecast.core.urls import Url, is_database, is_url
 
 __all__ = [
     "INPUT_FILES",

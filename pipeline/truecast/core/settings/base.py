@@ -8,7 +8,8 @@ from typing import Any, Self, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from truecast.core.errors import InputError
-from truecast.core.urls import taken_in, without_secrets
+from truecast.core.places import taken_in
+from truecast.core.urls import without_secrets
 
 # The settings that name data to read, and all that take a path or a URL.
 INPUT_FILES = ("file", "future", "against", "stock", "overrides")

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
-from truecast.core.urls import Url, is_database, is_url, taken_in
+from truecast.core.places import taken_in
+from truecast.core.urls import Url, is_database, is_url
 
 Version = dict[str, str]  # what tells one state of a source from the next
 

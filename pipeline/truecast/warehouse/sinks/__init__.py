@@ -1,6 +1,6 @@
 """Copies of the published tables, in a database or an object store."""
 
-from truecast.core.errors import InputError, SinkError
+from truecast.core.errors import SinkError, cause_of
 from truecast.core.urls import Url, is_database
 from truecast.core.wording import counted
 from truecast.remote.databases import driver_for
@@ -26,8 +26,8 @@ def write(warehouse: Warehouse, sinks: list[str], tables: list[str]) -> list[str
                 names = (write_tables if is_database(sink) else write_files)(sink, shipment)
                 counts = (f"{counted(shipment.count(name), 'row')} of {name}" for name in names)
                 written.append(f"Wrote {', '.join(counts)} to {sink}")
-        except (InputError, OSError) as error:
-            problems.append(str(error))
+        except Exception as error:
+            problems.append(cause_of(error, warehouse.root))
     if problems:
         raise SinkError(
             f"The results are published, but a sink lacks them. {' '.join(problems)} "
