@@ -86,6 +86,7 @@ def test_a_backfill_in_any_order_scores_as_the_real_deliveries_did(tmp_path, mon
     # Another model, replayed where a forecast was really published, changes nothing.
     monkeypatch.setenv("TRUECAST_ALERT_URLS", "json://127.0.0.1:1")
     outcome = run(file, real, "--as-of", ENDS[59], "--models", "naive", "--max-outlier-ratio", 1)
+    assert "Building the marts" in outcome.out
     assert (outcome.status, "published forecasts are as they were" in outcome.out) == (0, True)
     assert set(query(real, "from alerts join runs using (run_id) where is_replay").status) == {
         "replay"

@@ -29,7 +29,8 @@ def execute(settings: Settings, run_id: str, tell: Callable[[str, bool], None]) 
     """Raises what ended the run. `tell` hears what it is doing, and whether that is a warning."""
 
     def listen(entry: dg.EventLogEntry) -> None:
-        is_ours = not entry.is_dagster_event and not entry.step_key  # Dagster's notes have a step
+        # Notes for the UI alone name their step. In a replay, which is one step, all of them do.
+        is_ours = not entry.is_dagster_event and (settings.as_of or not entry.step_key)
         if is_ours and entry.level in (logging.INFO, logging.WARNING):
             tell(entry.user_message, entry.level == logging.WARNING)
 
