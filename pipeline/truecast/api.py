@@ -52,10 +52,12 @@ def run(source: Any, **settings: Any) -> RunResults:
         chosen = chosen.model_copy(update={"file": str(file)})
     with _ONE_RUN:
         execute(chosen, run_id, lambda text, is_warning: notes.extend([text] * is_warning))
-    own = next(row for row in warehouse.record.runs if row.run_id == run_id)
-    shown = warehouse.record.last_success if own.status == "replayed" else own
-    results = RunResults(warehouse, (shown or own).run_id)
-    notes += [replay_in_words(own)] * (own.status == "replayed")
+    shown = warehouse.record.run(run_id)
+    if shown and shown.status == "replayed":
+        notes.append(replay_in_words(shown))
+        shown = warehouse.record.last_success
+    assert shown
+    results = RunResults(warehouse, shown.run_id)
     alerts = digest(warehouse.record.read("alerts", run_id))
     for note in filter(None, [*notes, *results.fallback_notes(), alerts]):
         warnings.warn(note, stacklevel=2)

@@ -34,7 +34,7 @@ def files_behind(source: str) -> list[Path]:
     """None for one that is gone, or that is on another machine."""
     is_database_file = is_url(source) and Url.of(source).kind in FILE_DATABASES
     with suppress(InputError):
-        return ingest.source_files(Url.of(source).place[1:] if is_database_file else source)
+        return ingest.source_files(Url.of(source).file if is_database_file else source)
     return []
 
 

@@ -46,7 +46,8 @@ _COLUMNS = {
 
 
 def print_summary(console: Console, warehouse: Warehouse, run_id: str) -> None:
-    run = next(run for run in warehouse.record.runs if run.run_id == run_id)
+    run = warehouse.record.run(run_id)
+    assert run
     console.print(f"\n{_headline(run)}", style="bold")
     if run.as_of:
         console.print(replay_in_words(run))

@@ -34,13 +34,12 @@ def taken_in(text: str) -> str:
 
 
 def absolute(text: str, folder: Path) -> str:
-    """Three slashes begin a relative path in a URL, as in `sqlite:///sales.db`."""
     if not is_url(text):
         path = str(folder.absolute() / Path(text).expanduser())
         return text if is_mistyped(text) and not os.path.lexists(path) else path
     if (url := Url.of(text)).kind not in FILE_DATABASES:
         return text
-    return str(replace(url, place=f"/{absolute(url.place.removeprefix('/'), folder)}"))
+    return str(replace(url, place=f"/{absolute(url.file, folder)}"))
 
 
 def _kind_of_file(path: Path) -> str | None:

@@ -52,6 +52,11 @@ class Url:
         return self.scheme.partition("+")[0]
 
     @property
+    def file(self) -> str:
+        """Of a database that is one. Three slashes begin a relative path: `sqlite:///sales.db`."""
+        return self.place.removeprefix("/")
+
+    @property
     def secrets(self) -> list[str]:
         values = (pair.partition("=")[2] for pair in self.options if _SECRET.match(pair))
         return list(filter(None, [self.password, *map(unquote, values)]))

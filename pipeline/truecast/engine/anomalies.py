@@ -21,10 +21,8 @@ NEWS = 2  # horizons, after which a stop or a run of zeros is no longer raised
 
 
 def anomalies(history: History, end: int, horizons_stopped: np.ndarray) -> Tables:
-    panel, stopped = (
-        history.panel,
-        np.flatnonzero((horizons_stopped > 0) & (horizons_stopped <= NEWS)),
-    )
+    panel = history.panel
+    stopped = np.flatnonzero((horizons_stopped > 0) & (horizons_stopped <= NEWS))
     stops = {"rows": stopped, "periods": end - panel.ends[stopped]}
     for found in (_last_zeros(history), _odd_ends(history), stops):
         if len(rows := found["rows"]):

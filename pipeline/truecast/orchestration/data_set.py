@@ -44,5 +44,5 @@ class DataSet:
         return {"resources": {self.resource: {"config": dict(settings)}}}
 
     def standing_settings(self) -> dict[str, Any]:
-        """What a run that nobody starts is given. None yet, if it would repeat a first run."""
+        """For the schedule and the sensor: those in code, or else the last run's, if any."""
         return dict(self.declared) or last_settings(self.warehouse)

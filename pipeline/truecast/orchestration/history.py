@@ -1,7 +1,5 @@
 """What Dagster itself remembers of a data set: the deliveries to replay, and past runs."""
 
-from datetime import UTC, datetime, timedelta
-
 import dagster as dg
 
 from truecast.orchestration.data_set import FORECAST, REPLAY, DataSet
@@ -20,10 +18,8 @@ def offer(instance: dg.DagsterInstance, data: DataSet, dates: list[str]) -> None
 
 def keep_up(instance: dg.DagsterInstance, data: DataSet, run: Run) -> None:
     offer(instance, data, past_deliveries(run.warehouse))
-    if days := run.settings.retention:
-        now, rows = datetime.now(UTC), run.warehouse.record.runs
-        expired = [row.run_id for row in rows if (now - row.started_at) / timedelta(days=1) > days]
-        for old in instance.get_runs(dg.RunsFilter(run_ids=expired)) if expired else []:
+    if (days := run.settings.retention) and (expired := run.warehouse.record.older_than(days)):
+        for old in instance.get_runs(dg.RunsFilter(run_ids=expired)):
             if old.is_finished and _is_ours_alone(old, data):
                 instance.delete_run(old.run_id)
 

@@ -18,9 +18,11 @@ OF_TODAY = ("overrides", "stock", "against")
 
 def stands_aside(run: Run) -> bool:
     """Whether it only goes on record: a replay takes the place of none but an earlier replay."""
+    if not run.row.as_of:
+        return False
     others = (row for row in reversed(run.warehouse.record.runs) if row.run_id != run.row.run_id)
     shown = next((row for row in others if row.status == "succeeded"), None)
-    if not run.row.as_of or shown is None:
+    if shown is None:
         return False
     return not shown.as_of or bool(end_of(shown.as_of) > end_of(run.row.as_of))
 

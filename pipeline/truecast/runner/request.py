@@ -55,7 +55,7 @@ def last_settings(warehouse: Warehouse) -> dict[str, Any]:
 def _find_run(run_id: str, warehouse: Warehouse) -> tuple[RunRow | None, Warehouse]:
     """With the warehouse that has it. A first run from the UI went into the demo's."""
     for place in (warehouse, Warehouse(DEMO_WAREHOUSE)):
-        if found := next((run for run in _runs(place) if run.run_id == run_id), None):
+        if place.exists and (found := place.record.run(run_id)):
             return found, place
     return None, warehouse
 

@@ -125,7 +125,7 @@ class Warehouse:
         run_id = self.unfinished_id
         if run_id is None or self.published == self.build(run_id):
             return None
-        return next((run for run in self.record.runs if run.run_id == run_id), None)
+        return self.record.run(run_id)
 
     def read(self) -> duckdb.DuckDBPyConnection:
         """A read-only connection to the published build."""

@@ -1,6 +1,5 @@
 """Removing what no later run or reader needs."""
 
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from truecast.core.files import remove
@@ -53,6 +52,5 @@ def prune_inputs(warehouse: Warehouse) -> None:
 
 
 def expire_forecasts(record: Record, days: int) -> None:
-    for run in record.runs:
-        if (datetime.now(UTC) - run.started_at) / timedelta(days=1) > days:
-            record.forget_forecasts(run.run_id)
+    for run_id in record.older_than(days):
+        record.forget_forecasts(run_id)

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -143,6 +143,14 @@ class Record:
     def runs(self) -> list[RunRow]:
         """Oldest first."""
         return [RunRow(**row) for row in self.read("runs").sort_by("started_at").to_pylist()]
+
+    def run(self, run_id: str) -> RunRow | None:
+        return next((run for run in self.runs if run.run_id == run_id), None)
+
+    def older_than(self, days: int) -> list[str]:
+        """The ids of the runs that began before then."""
+        now, day = datetime.now(UTC), timedelta(days=1)
+        return [run.run_id for run in self.runs if (now - run.started_at) / day > days]
 
     @property
     def published_runs(self) -> list[str]:

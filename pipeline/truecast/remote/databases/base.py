@@ -74,7 +74,7 @@ def nothing_from(table: sa.Table) -> sa.Select:
 
 def file_of(url: Url, writing: bool) -> Path:
     """Opening one that is missing would make it."""
-    path = Path(url.place.removeprefix("/")).expanduser()
+    path = Path(url.file).expanduser()
     if not writing and not path.is_file():
         raise InputError(f"There is no file at {path}.")
     return path
