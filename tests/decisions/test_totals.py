@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from tests.decisions.support import MEMBERS, correlated, panel_of, ragged
-from tests.engine.support import COLUMNS, run_engine
+from tests.engine.support import COLUMNS, ROUNDING, run_engine
 
 from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
@@ -61,7 +61,7 @@ def test_nothing_after_the_cutoff_shapes_a_total(tmp_path):
         both = one(name).merge(two(name), on=keys)
         assert len(both) > 50
         for column in ("mean", *COLUMNS):
-            assert both[f"{column}_x"].equals(both[f"{column}_y"])
+            np.testing.assert_allclose(both[f"{column}_x"], both[f"{column}_y"], rtol=ROUNDING)
     whole = "total_by == 'all' and first_step == 2 and last_step == 4"
     assert one("total_backtests").query(whole).y.item() == pytest.approx(y[:, 41:44].sum())
     assert (
@@ -87,7 +87,7 @@ def test_means_add_up_whatever_the_shards(tmp_path):
     one, three = (run(panel_of(rows), tmp_path / str(n), n, **asked) for n in (1, 3))
 
     for name in ("totals", "total_backtests", "forecasts"):
-        pd.testing.assert_frame_equal(one(name), three(name), check_exact=True)
+        pd.testing.assert_frame_equal(one(name), three(name), rtol=ROUNDING)
     each = (
         three("forecasts").query("'1972-06' <= ds <= '1972-08'").groupby("unique_id")["mean"].sum()
     )

@@ -14,6 +14,8 @@ from truecast.warehouse.store import save_panel
 MONTHLY = Calendar("month")
 END = 600
 COLUMNS = list(QUANTILES)
+# Vectorised kernels may sum in another order from one run to the next, which moves the last digits.
+ROUNDING = 1e-9
 
 
 def ragged(rows):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.engine.support import frame_of, history_of, seasonal_series
+from tests.engine.support import ROUNDING, frame_of, history_of, seasonal_series
 
 import truecast
 from truecast.ensemble.base_models import BaseModels
@@ -34,7 +34,7 @@ def test_a_failure_gets_theta_and_leaves_its_neighbours_as_they_were(name):
         bootstrap,
         *(lambda f, n=n: getattr(f, n) for n in ("quantiles", "mean", "spread")),
     ]:
-        np.testing.assert_array_equal(read(repaired)[1:], read(sound)[1:])
+        np.testing.assert_allclose(read(repaired)[1:], read(sound)[1:], rtol=ROUNDING)
         np.testing.assert_allclose(read(repaired)[0], read(theta)[0])
 
 
