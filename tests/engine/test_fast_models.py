@@ -62,7 +62,7 @@ def test_the_filter_matches_statsmodels():
         optimized=False,
     )
     start, parameters = np.array([y[0], 1, *seasons]), np.array([alpha, beta, gamma, phi])
-    path, _ = smoothing.run(y, start, parameters, smoothing.ADDITIVE, 11)
+    smoothing.run(y, start, parameters, smoothing.ADDITIVE, path := np.empty(61), np.empty(11))
     assert path == pytest.approx(fitted.predict(0, 60))
 
 

@@ -21,6 +21,13 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 @kernel
+def copy_into(target: np.ndarray, values: np.ndarray) -> None:
+    """Numba takes seconds to compile `target[:] = values`, for the sake of its error message."""
+    for t in range(len(values)):
+        target[t] = values[t]
+
+
+@kernel
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for t in range(len(a)):

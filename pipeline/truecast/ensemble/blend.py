@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
+from truecast.core.kernels import kernel
 from truecast.ensemble.stacking import StackingRows
 from truecast.intervals.base import independent_errors
 from truecast.tables import LEVELS
@@ -44,10 +45,23 @@ class Blend:
         """The first member must have quantiles in every row. The others may have NaN."""
         if members.shape[1] == 1:
             return members[:, 0]
-        weights = self.weights[_groups(rows, self.first_steps)] * np.isfinite(members[..., 0])
-        pulls = np.nan_to_num(members[:, 1:] - members[:, :1], copy=False)
-        shares = weights[:, 1:] / weights.sum(axis=1, keepdims=True)
-        return members[:, 0] + np.einsum("rm,rml->rl", shares, pulls)
+        return _blended(members, self.weights, _groups(rows, self.first_steps))
+
+
+@kernel
+def _blended(members: np.ndarray, weights: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """As pulls on the first member, so that members who agree give just their own value."""
+    blended = members[:, 0].copy()
+    for row, group in enumerate(groups):
+        total = 0.0
+        for k in range(members.shape[1]):
+            total += weights[group, k] * np.isfinite(members[row, k, 0])
+        for k in range(1, members.shape[1]):
+            if np.isfinite(members[row, k, 0]):
+                for level in range(members.shape[2]):
+                    pull = members[row, k, level] - members[row, 0, level]
+                    blended[row, level] += weights[group, k] / total * pull
+    return blended
 
 
 def _groups(rows: StackingRows, first_steps: float) -> np.ndarray:

@@ -27,7 +27,7 @@ class Scaler:
     gains: np.ndarray
 
     @classmethod
-    def of(cls, features: np.ndarray) -> "Scaler":
+    def of(cls, features: np.ndarray) -> Scaler:
         gains = (np.ptp(features, axis=0) > 0) / (features.std(axis=0) + 0.1)
         return cls(*np.array([features.mean(axis=0), gains], np.float32))
 
@@ -46,7 +46,7 @@ class Combiner:
     block: int = 1
 
     @classmethod
-    def learn(cls, past: StackingRows) -> "Combiner":
+    def learn(cls, past: StackingRows) -> Combiner:
         rows = np.flatnonzero(past.scales > 0)  # a constant series has no errors to learn from
         goals = past.origins + past.steps
         span = np.ptp(goals) + 1 if len(goals) else 0
@@ -84,9 +84,8 @@ def _examples(past: StackingRows, features: np.ndarray) -> Examples:
     # An error matters more the more that MASE makes of it, and a little more in a large series.
     sizes = past.scales * np.where(past.is_log, past.medians, 1)
     weights = _relative(sizes / past.mase_scales, 5) ** 0.5 * _relative(sizes, 20) ** 0.15
-    floors = np.where(past.is_log, -np.inf, scaling.standardise(past.floors))
-    actuals = (past.actuals - past.lifts) / past.gains
-    goals = [np.arcsinh(scaling.standardise(actuals)), np.arcsinh(floors), weights]
+    actuals, floors = scaling.standardise((past.actuals - past.lifts) / past.gains, past.floors)
+    goals = [np.arcsinh(actuals), np.arcsinh(np.where(past.is_log, -np.inf, floors)), weights]
     return Examples(np.ascontiguousarray(features), np.column_stack(goals).astype(np.float32))
 
 

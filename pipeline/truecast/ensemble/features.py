@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from truecast.core.kernels import kernel
 from truecast.ensemble.location_scale import LocationScale
 from truecast.models.forecast import Forecast
 from truecast.prepare.history import History
@@ -17,7 +18,7 @@ def describe(history: History, scaling: LocationScale, forecasts: list[Forecast]
     """Float32 features by series and step, with long tails tamed and the unknown at zero."""
     with np.errstate(all="ignore"):
         columns = [
-            *map(scaling.standardise, _reference_values(history, forecasts)),
+            *scaling.standardise(*_reference_values(history, forecasts)),
             *_errors(history, scaling, forecasts),
             *_traits(history),
             *_covariates(history, scaling),
@@ -79,10 +80,10 @@ def _errors(
     yield _mean(errors * errors * errors) / (unit * unit * unit)
     by_cycle = np.abs(errors).reshape(len(history), 3, span)
     yield _mean(by_cycle)[:, 0, np.arange(history.horizon) % span] / unit
-    for size in (*sizes, np.abs(errors), np.abs(errors[:, -3:])):
-        yield np.log(_mean(size) / unit + 0.01)
-        yield np.log(_mean(size[:, -span:]) / unit + 0.01)
-    yield from (np.log(forecast.spread / unit + 0.01) for forecast in forecasts[:SPREADS_SHOWN])
+    sizes += [np.abs(errors), np.abs(errors[:, -3:])]
+    spreads = [_mean(part) for size in sizes for part in (size, size[:, -span:])]
+    spreads += [forecast.spread for forecast in forecasts[:SPREADS_SHOWN]]
+    yield from (np.log((spread / unit).astype(np.float32) + 0.01) for spread in spreads)
     yield np.log(scaling.scale / scaling.scale[:, :1])
     yield np.log(unit / _mean(np.abs(recent[:, -span:])))
 
@@ -136,6 +137,18 @@ def _covariates(history: History, scaling: LocationScale) -> Iterator[np.ndarray
 
 
 def _mean(values: np.ndarray) -> np.ndarray:
-    """Along each row, of the values that are there. Unlike `np.nanmean`, it never warns."""
-    given = ~np.isnan(values)
-    return np.sum(values, axis=1, keepdims=True, where=given) / given.sum(axis=1, keepdims=True)
+    """Along the second axis, of the values that are there."""
+    rows = np.ascontiguousarray(np.moveaxis(values, 1, -1), float)
+    return _means(rows.reshape(-1, values.shape[1])).reshape(len(values), 1, *values.shape[2:])
+
+
+@kernel
+def _means(rows: np.ndarray) -> np.ndarray:
+    means = np.empty(len(rows))
+    for row in range(len(rows)):
+        total, count = 0.0, 0.0
+        for value in rows[row]:
+            total += 0.0 if np.isnan(value) else value
+            count += not np.isnan(value)
+        means[row] = total / count
+    return means

@@ -13,6 +13,7 @@ from truecast.tables import LEVELS
 SHAPE = stdtrit(5, LEVELS).round(3)  # Student's t with five degrees of freedom
 PRIOR_SPREAD = 0.15  # of the level, a step ahead, for a series too short to show its own
 WIDEST_LOG_SCALE = 1.0
+_LOWEST_CHANGE = np.expm1(np.float32(-5))  # which keeps the log of a zero finite
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class LocationScale:
     is_log: np.ndarray
 
     @classmethod
-    def around(cls, core: list[Forecast], history: History) -> "LocationScale":
+    def around(cls, core: list[Forecast], history: History) -> LocationScale:
         is_log = history.is_log[:, None]
         steps, lengths = np.arange(1, history.horizon + 1), history.y.lengths[:, None]
         # A log needs a positive level, which may decay but not plunge.
@@ -44,18 +45,25 @@ class LocationScale:
             scale = np.where(is_log, np.minimum(spread / level, WIDEST_LOG_SCALE), spread)
         return cls(to_working(level, is_log), scale, np.broadcast_to(is_log, level.shape))
 
-    def standardise(self, values: np.ndarray) -> np.ndarray:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            logs = np.maximum(np.log(np.maximum(values, 0)), self.location - 5)
-            return (np.where(self.is_log, logs, values) - self.location) / self.scale
+    def standardise(self, *values: np.ndarray) -> np.ndarray:
+        """The z of each, stacked. Only their distances from the level need double precision."""
+        level = from_working(self.location, self.is_log)
+        z = np.empty((len(values), *level.shape), np.float32)
+        with np.errstate(all="ignore"):
+            unit = np.where(self.is_log, level, self.scale)
+            for each, value in zip(z, values, strict=True):
+                np.divide(value - level, unit, out=each, casting="same_kind")
+            logs = np.log1p(np.maximum(z, _LOWEST_CHANGE))
+            logs /= self.scale.astype(np.float32)
+        np.copyto(z, logs, where=self.is_log)
+        return z
 
     def restore(self, z: np.ndarray) -> np.ndarray:
         """The values at several z, which make the last axis."""
-        offsets = self.scale[..., None] * z
-        is_log = self.is_log[..., None]
-        return from_working(
-            self.location[..., None] + np.where(is_log, offsets.clip(max=6), offsets), is_log
-        )
+        values = self.scale[..., None] * z
+        np.minimum(values, np.where(self.is_log, 6, np.inf)[..., None], out=values)
+        values += self.location[..., None]
+        return from_working(values, self.is_log[..., None])
 
 
 def trimmed_mean(members: np.ndarray) -> np.ndarray:

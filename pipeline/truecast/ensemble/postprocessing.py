@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from truecast.core.kernels import kernel
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.models.registry import entry
 from truecast.prepare.history import History
@@ -11,12 +12,8 @@ from truecast.tables import MEDIAN
 
 def postprocess(forecast: Forecast, history: History, model: str, method: str = "") -> Forecast:
     """With events and closures, in order, within bounds, and whole where the series is."""
-    quantiles, mean = history.effect.apply(forecast.quantiles), history.effect.apply(forecast.mean)
-    below, above = quantiles[..., MEDIAN::-1], quantiles[..., MEDIAN:]
-    np.minimum.accumulate(below, axis=-1, out=below)
-    np.maximum.accumulate(above, axis=-1, out=above)
-    quantiles[history.is_count] = np.rint(quantiles[history.is_count])
-    both = np.dstack([quantiles, mean])
+    both = history.effect.apply(np.dstack([forecast.quantiles, forecast.mean]))
+    _order_and_round(both, history.is_count)
     history.bounds.hold(both, history.panel.y)
     both[history.effect.is_closed] = 0  # whatever the floor
     quantiles, mean = both[..., :-1], both[..., -1]
@@ -28,3 +25,16 @@ def postprocess(forecast: Forecast, history: History, model: str, method: str = 
         values=in_order(history.panel, quantiles),
         means=in_order(history.panel, mean),
     )
+
+
+@kernel
+def _order_and_round(both: np.ndarray, is_count: np.ndarray) -> None:
+    """The quantiles, and not the mean that follows them."""
+    for row in range(len(both)):
+        for step in range(both.shape[1]):
+            values = both[row, step]
+            for k in range(1, MEDIAN + 1):
+                values[MEDIAN - k] = np.minimum(values[MEDIAN - k], values[MEDIAN - k + 1])
+                values[MEDIAN + k] = np.maximum(values[MEDIAN + k], values[MEDIAN + k - 1])
+            for k in range(len(values) - 1 if is_count[row] else 0):
+                values[k] = np.rint(values[k])

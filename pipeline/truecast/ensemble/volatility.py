@@ -4,14 +4,12 @@ A series' own errors are too few to show a change soon. The latest short-range e
 """
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
 from truecast.intervals import Uncalibrated
 from truecast.intervals.conformal import stretch_scores
 
-D = TypeVar("D", bound=Uncalibrated)
 SHORT_RANGE, HALF_LIFE = 0.2, 0.1  # in horizons
 PERSISTENCE = 0.5  # the share of a change in volatility that is expected to last
 PRIOR_ROWS = 50
@@ -27,7 +25,7 @@ class VolatilityScaling:
     half_life: float
 
     @classmethod
-    def of(cls, past: Uncalibrated) -> "VolatilityScaling":
+    def of(cls, past: Uncalibrated) -> VolatilityScaling:
         horizon = past.steps.max(initial=1)
         past = past.informative()
         past = past.take(past.steps <= 1 + SHORT_RANGE * horizon)
@@ -38,13 +36,11 @@ class VolatilityScaling:
             periods, np.bincount(places, sizes / usual), np.bincount(places), HALF_LIFE * horizon
         )
 
-    def scale(self, forecasts: D) -> D:
+    def scale[D: Uncalibrated](self, forecasts: D) -> D:
         """Each interval wider or narrower, by the errors known at its own origin."""
         origins, places = np.unique(forecasts.origins, return_inverse=True)
         ages = origins[:, None] - self.periods
         weights = np.where(ages >= 0, 0.5 ** (np.abs(ages) / self.half_life), 0)
         volatility = (weights @ self.sizes + PRIOR_ROWS) / (weights @ self.counts + PRIOR_ROWS)
         factors = np.where(forecasts.is_sparse, 1, volatility[places] ** PERSISTENCE)
-        medians = forecasts.medians[:, None]
-        offsets = factors[:, None] * (forecasts.quantiles - medians)
-        return replace(forecasts, quantiles=medians + offsets)
+        return replace(forecasts, quantiles=forecasts.stretched(factors[:, None]))

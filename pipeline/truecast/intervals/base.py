@@ -51,7 +51,14 @@ class Uncalibrated:
         """Whether each row's error says how wide an interval should be."""
         return ~self.is_sparse & (np.diff(self.quantiles) > 0).all(axis=1)
 
-    def informative(self) -> "Uncalibrated":
+    def stretched(self, factors: np.ndarray) -> np.ndarray:
+        """The quantiles, so many times as far from their medians."""
+        quantiles = self.quantiles - self.medians[:, None]
+        quantiles *= factors
+        quantiles += self.medians[:, None]
+        return quantiles
+
+    def informative(self) -> Uncalibrated:
         """Those rows, without the features, which are most of the weight."""
         rows = Uncalibrated(*(getattr(self, f.name) for f in fields(Uncalibrated)))
         return replace(rows, features=self.features[:, :0]).take(self.is_informative)

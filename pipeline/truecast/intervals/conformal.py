@@ -30,7 +30,7 @@ class SplitConformal(IntervalMethod):
         past = past.informative()
         if len(goals := past.origins + past.steps):  # the later half, as errors' sizes drift
             past = past.take(goals >= np.quantile(goals, 0.5, method="lower"))
-        self.tiers, self.last_step = pd.Index(np.unique(past.tiers)), past.steps.max(initial=1)
+        self.tiers, self.last_step = np.unique(past.tiers), past.steps.max(initial=1)
         scores, self.factors = stretch_scores(past), []
         series, blocks = pd.factorize(past.series)[0], pd.factorize(past.blocks)[0]
         for groups in self._groupings(past):
@@ -45,16 +45,14 @@ class SplitConformal(IntervalMethod):
     def quantiles(self, forecasts: Uncalibrated, sources: list[Forecast]) -> np.ndarray:
         groupings = [*self._groupings(forecasts)]
         finest = 3 * groupings[-2] + groupings[-1]
-        _, firsts, cells = np.unique(finest, return_index=True, return_inverse=True)
-        stretch = np.ones((len(firsts), MEDIAN))
+        cells, kinds = pd.factorize(finest)
+        examples, stretch = np.empty(len(kinds), int), np.ones((len(kinds) + 1, MEDIAN))
+        examples[cells] = np.arange(len(cells))
         for groups, factors in zip(groupings, self.factors, strict=True):
-            for cell, group in enumerate(groups[firsts]):
+            for cell, group in enumerate(groups[examples]):
                 stretch[cell] *= factors.get(group, 1)
-        stretch = stretch[cells]
-        stretch[forecasts.is_sparse] = 1
         stretch = np.column_stack([stretch, stretch[:, 0], stretch[:, ::-1]])
-        medians = forecasts.medians[:, None]
-        return medians + stretch * (forecasts.quantiles - medians)
+        return forecasts.stretched(stretch[np.where(forecasts.is_sparse, -1, cells)])
 
     def coverages(self, past: Uncalibrated, scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
         """What each interval should cover of the rows in `pool`."""
@@ -62,7 +60,9 @@ class SplitConformal(IntervalMethod):
 
     def _groupings(self, rows: Uncalibrated) -> Iterator[np.ndarray]:
         bands = np.searchsorted(_BAND_STARTS, np.minimum(rows.steps, self.last_step), side="right")
-        tiers = self.tiers.get_indexer(rows.tiers)
+        tiers = np.full(len(rows), -1)
+        for place, tier in enumerate(self.tiers):
+            tiers[rows.tiers == tier] = place
         sizes, levels = np.abs(rows.medians), rows.recent_levels
         peaks = 1 + (sizes > PEAK * levels) - (PEAK * sizes < levels)
         yield from (0 * bands, bands, tiers, 100 * tiers + bands, peaks)

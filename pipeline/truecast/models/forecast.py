@@ -5,11 +5,12 @@ Arrays are by series, then step, then quantile level.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-from propcache import cached_property
 
 from truecast.core.distribution import NORMAL_QUANTILES, mean_of, spread_of
+from truecast.core.kernels import kernel
 from truecast.core.panel import Ragged
 from truecast.prepare.transform import from_working
 from truecast.tables import MEDIAN
@@ -28,7 +29,7 @@ class Forecast(ABC):
     model: str = ""
     interval_method: str = ""
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # its series in the history
-    members: dict[str, "Forecast"] = field(default_factory=dict)  # what it was combined from
+    members: dict[str, Forecast] = field(default_factory=dict)  # what it was combined from
     # Paths are laid out like the history, with NaN where they have no value.
     residuals: Ragged | None = None  # one step ahead, in sample
     estimates: dict[str, np.ndarray] = field(default_factory=dict)
@@ -54,7 +55,7 @@ class Forecast(ABC):
         """About one standard deviation, in the series' own units."""
         return spread_of(self.quantiles)
 
-    def where(self, is_kept: np.ndarray) -> "Forecast":
+    def where(self, is_kept: np.ndarray) -> Forecast:
         """Just the labels and the distributions, of the history's series that are kept."""
         own = is_kept[self.rows]
         return QuantileForecast(
@@ -74,7 +75,7 @@ class QuantileForecast(Forecast):
     means: np.ndarray | None = None
 
     @classmethod
-    def of(cls, numbers: np.ndarray) -> "QuantileForecast":
+    def of(cls, numbers: np.ndarray) -> QuantileForecast:
         """From an array whose last axis holds the quantiles and then the mean."""
         return cls(values=numbers[..., :-1], means=numbers[..., -1])
 
@@ -103,11 +104,7 @@ class LinearForecast(Forecast):
 
     @cached_property
     def sd(self) -> np.ndarray:
-        errors = self.residuals
-        squares = errors.with_values(np.nan_to_num(errors.values) ** 2).reduce(np.add)
-        count = errors.with_values(np.isfinite(errors.values)).reduce(np.add)
-        variance = (squares / np.maximum(count, 1))[:, None] * np.cumsum(self.impulse**2, axis=1)
-        sd = np.sqrt(variance) * self.gain
+        sd = _sds(self.residuals.values, self.residuals.offsets, self.impulse) * self.gain
         return np.where(self.is_log[:, None], np.minimum(sd, WIDEST_LOG_SD), sd)
 
     def around_centre(self, errors: np.ndarray) -> np.ndarray:
@@ -128,3 +125,17 @@ class LinearForecast(Forecast):
     @property
     def mean(self) -> np.ndarray:
         return self.median * np.exp((self.sd * self.is_log[:, None]) ** 2 / 2)
+
+
+@kernel
+def _sds(errors: np.ndarray, offsets: np.ndarray, impulse: np.ndarray) -> np.ndarray:
+    sds = np.empty(impulse.shape)
+    for row in range(len(sds)):
+        squares, count, reach = 0.0, 0.0, 0.0
+        for error in errors[offsets[row] : offsets[row + 1]]:
+            squares += 0.0 if np.isnan(error) else error**2
+            count += not np.isnan(error)
+        for step in range(sds.shape[1]):
+            reach += impulse[row, step] ** 2
+            sds[row, step] = np.sqrt(squares / max(count, 1.0) * reach)
+    return sds

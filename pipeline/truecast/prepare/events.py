@@ -18,27 +18,29 @@ class Effect:
     lift: np.ndarray
 
     @classmethod
-    def none(cls, count: int, horizon: int) -> "Effect":
+    def none(cls, count: int, horizon: int) -> Effect:
         return cls(np.ones((count, horizon)), np.zeros((count, horizon)))
 
     @classmethod
-    def closing(cls, is_closed: np.ndarray) -> "Effect":
+    def closing(cls, is_closed: np.ndarray) -> Effect:
         return cls(1.0 - is_closed, np.zeros(is_closed.shape))
 
     @property
     def is_closed(self) -> np.ndarray:
         return (self.gain == 0) & (self.lift == 0)
 
-    def take(self, rows: np.ndarray) -> "Effect":
+    def take(self, rows: np.ndarray) -> Effect:
         return Effect(self.gain[rows], self.lift[rows])
 
-    def then(self, outer: "Effect") -> "Effect":
+    def then(self, outer: Effect) -> Effect:
         return Effect(self.gain * outer.gain, outer.apply(self.lift))
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         """`values` may have a last axis of quantiles."""
         axes = (..., *[None] * (values.ndim - 2))
-        return values * self.gain[axes] + self.lift[axes]
+        applied = values * self.gain[axes]
+        applied += self.lift[axes]
+        return applied
 
     def remove(self, values: np.ndarray) -> np.ndarray:
         axes = (..., *[None] * (values.ndim - 2))

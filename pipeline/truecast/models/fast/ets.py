@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from truecast.core.kernels import fit_line, kernel
+from truecast.core.kernels import copy_into, fit_line, kernel
 from truecast.core.panel import Ragged
 from truecast.models.base import Model
 from truecast.models.fast.smoothing import ADDITIVE, DAMPED, MULTIPLICATIVE, NONE, run, search
@@ -60,25 +60,25 @@ def _fit_each(
         y = values[offsets[row] : offsets[row + 1]]
         n, low, high = len(y), y.min(), y.max()
         if low == high:
-            paths[:, row] = low
-            paths[1:3, row] = 1.0
+            for k in range(len(paths)):
+                paths[k, row].fill(1.0 if 1 <= k <= 2 else low)
             continue
         # The search is in float32, so what it sees must be neither huge nor nearly constant.
-        shift = 0.0 if 0 < low < 0.99 * high else y[-1]
-        z = (y - shift) / (high - low)
-        sizes = _local_sizes(z, season) if is_relative[row] and shift == 0 else np.ones(n)
-        fitted, impulse = _fit(z, sizes, season, horizon, forms)
+        shift, unit, z = 0.0 if 0 < low < 0.99 * high else y[-1], high - low, np.empty(n)
         for t in range(n):
-            residuals[offsets[row] + t] = (
-                (z[t] - fitted[0, t]) * (high - low) * sizes[-1] / sizes[t]
-            )
+            z[t] = (y[t] - shift) / unit
+        sizes = _local_sizes(z, season) if is_relative[row] and shift == 0 else np.ones(n)
+        fitted, impulses, scores = _fit(z, sizes, season, horizon, forms)
+        shares = _shares(scores, forms)
+        averages, impulse = _averages(fitted, shares), _averages(impulses, shares[:1])[0]
+        for t in range(n):
+            residuals[offsets[row] + t] = (z[t] - averages[0, t]) * unit * sizes[-1] / sizes[t]
         for step in range(horizon):
-            paths[0, row, step] = fitted[0, n + step] * (high - low) + shift
-            paths[1, row, step] = impulse[step]
-            growth = fitted[0, n + step] / sizes[-1] if sizes[0] != 1 else 1.0
-            paths[2, row, step] = max(growth, 0.25)
+            centre = averages[0, n + step]
+            paths[0, row, step], paths[1, row, step] = centre * unit + shift, impulse[step]
+            paths[2, row, step] = max(centre / sizes[-1] if sizes[0] != 1 else 1.0, 0.25)
             for trend in range(3):
-                paths[3 + trend, row, step] = fitted[1 + trend, n + step] * (high - low) + shift
+                paths[3 + trend, row, step] = averages[1 + trend, n + step] * unit + shift
     return paths, residuals
 
 
@@ -96,10 +96,12 @@ def _local_sizes(z: np.ndarray, season: int) -> np.ndarray:
 @kernel
 def _fit(
     z: np.ndarray, sizes: np.ndarray, season: int, horizon: int, forms: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The average path and then that of each kind of trend, and the average impulse response."""
-    n = len(z)
-    single, weights = z.astype(np.float32), ((sizes.mean() / sizes) ** 2).astype(np.float32)
+) -> tuple[np.ndarray, ...]:
+    """Each form's path, its impulse response and its AICc."""
+    n, size = len(z), sizes.mean()
+    single, weights = np.empty(n, np.float32), np.empty(n, np.float32)
+    for t in range(n):
+        single[t], weights[t] = z[t], (size / sizes[t]) ** 2
     paths, impulses = np.zeros((len(forms), n + horizon)), np.zeros((len(forms), horizon))
     scores = np.full(len(forms), np.inf)
     pattern, adjusted, last_kind = np.zeros(1), z, NONE
@@ -112,28 +114,40 @@ def _fit(
                 continue
             kind = NONE  # only seasonal forms were asked for, and there is no season to fit
         start = _initial_state(adjusted, pattern, trend)
-        parameters, loss = search(single, weights, start, (trend, kind), season)
-        paths[k], impulses[k] = run(z, start, parameters, kind, horizon)
+        parameters, loss = search(single, weights, start, trend, kind, season)
+        run(z, start, parameters, kind, paths[k], impulses[k])
         count = 3 + 2 * (trend != NONE) + (trend == DAMPED) + INDEX_COST * (len(pattern) - 1)
         scores[k] = n * np.log(loss + 1e-12) + 2 * count * n / max(n - count - 1, 0.5)
-
-    averages = np.empty((4, n + horizon))
-    averages[0] = _average(paths, scores)
-    for trend in range(3):
-        averages[1 + trend] = _average(paths, np.where(forms[:, 0] == trend, scores, np.inf))
-    return averages, _average(impulses, scores)
+    return paths, impulses, scores
 
 
 @kernel
-def _average(paths: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    weights = np.exp(SOFTENING * (scores.min() - scores))
-    weights /= weights.sum()
-    average = np.zeros(paths.shape[1])
-    for k in range(len(paths)):
-        if weights[k] != 0:
-            for t in range(len(average)):
-                average[t] += weights[k] * paths[k, t]
-    return average
+def _shares(scores: np.ndarray, forms: np.ndarray) -> np.ndarray:
+    """Each form's weight among them all, and then among those of each kind of trend."""
+    shares = np.zeros((4, len(forms)))
+    for group in range(4):
+        best, total = np.inf, 0.0
+        for k, score in enumerate(scores):
+            if group == 0 or forms[k, 0] == group - 1:
+                best = min(best, score)
+        for k, score in enumerate(scores):
+            if group == 0 or forms[k, 0] == group - 1:
+                shares[group, k] = np.exp(SOFTENING * (best - score))
+                total += shares[group, k]
+        for k in range(len(forms)):
+            shares[group, k] /= total
+    return shares
+
+
+@kernel
+def _averages(paths: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    averages = np.zeros((len(shares), paths.shape[1]))
+    for group in range(len(shares)):
+        for k in range(len(paths)):
+            share = shares[group, k]
+            for t in range(paths.shape[1] if share else 0):  # or it may have overflowed
+                averages[group, t] += share * paths[k, t]
+    return averages
 
 
 @kernel
@@ -145,8 +159,11 @@ def _deseasonalise(z: np.ndarray, season: int, kind: int) -> tuple[np.ndarray, n
     if strength == 0:
         return np.zeros(1), z
     if kind == MULTIPLICATIVE:
-        return np.exp(pattern), z / repeated(np.exp(pattern), len(z))
-    return pattern, z - repeated(pattern, len(z))
+        pattern = np.exp(pattern)
+    adjusted = repeated(pattern, len(z))
+    for t, index in enumerate(adjusted):
+        adjusted[t] = z[t] / index if kind == MULTIPLICATIVE else z[t] - index
+    return pattern, adjusted
 
 
 @kernel
@@ -158,5 +175,5 @@ def _initial_state(adjusted: np.ndarray, pattern: np.ndarray, trend: int) -> np.
         slope = fit_line(adjusted)[1]
     start[1] = slope * (trend != NONE)
     start[0] = (level + adjusted[:3].mean()) / 2 - start[1]
-    start[2:] = pattern
+    copy_into(start[2:], pattern)
     return start

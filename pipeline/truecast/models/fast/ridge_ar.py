@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.core.kernels import factorise, fit_line, kernel, solve
+from truecast.core.kernels import copy_into, factorise, fit_line, kernel, solve
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, LinearForecast
 from truecast.prepare.history import History
@@ -47,14 +47,15 @@ def _fit_each(
         line = start + slope * np.arange(len(z) + horizon)
         # A short series can afford few of the recent lags, and no distant one.
         used = np.flatnonzero(lags <= np.where(lags <= RECENT_LAGS, len(z) // 5, len(z) // 2))
-        path, impulse, errors, weights[row][used] = _autoregress(
-            z - line[: len(z)], lags[used], horizon
-        )
+        path, impulse, errors, own = _autoregress(z - line[: len(z)], lags[used], horizon)
+        for k, place in enumerate(used):
+            weights[row, place] = own[k]
         path += line[len(z) :]
-        paths[0, row] = _integrate(_integrate(path, deseasoned, lag), y, seasonal_lag)
+        copy_into(paths[0, row], _integrate(_integrate(path, deseasoned, lag), y, seasonal_lag))
         nothing = np.zeros(seasonal_lag + 1)
-        paths[1, row] = _integrate(_integrate(impulse, nothing, lag), nothing, seasonal_lag)
-        residuals[offsets[row + 1] - len(errors) : offsets[row + 1]] = errors
+        impulse = _integrate(_integrate(impulse, nothing, lag), nothing, seasonal_lag)
+        copy_into(paths[1, row], impulse)
+        copy_into(residuals[offsets[row + 1] - len(errors) :], errors)
     return paths, residuals, weights
 
 
@@ -85,11 +86,12 @@ def _autoregress(z: np.ndarray, lags: np.ndarray, horizon: int) -> tuple[np.ndar
     """The forecast of a series around zero, its impulse response, residuals and coefficients."""
     n, reach = len(z), lags.max() if len(lags) else 0  # before its start, a series is at its mean
     padded, impulse = np.zeros(reach + n + horizon), np.zeros(reach + horizon)
-    padded[reach : reach + n], impulse[reach] = z, 1.0
+    impulse[reach] = 1.0
+    copy_into(padded[reach:], z)
     columns = np.empty((len(lags) + 1, n))
     for k, lag in enumerate(lags):
-        columns[k] = padded[reach - lag : reach - lag + n]
-    columns[-1] = z
+        copy_into(columns[k], padded[reach - lag : reach - lag + n])
+    copy_into(columns[-1], z)
     weights = solve(factorise(columns, RIDGE / n)) if len(lags) else np.zeros(0)
     errors = z.copy()
     for k in range(len(lags)):

@@ -13,71 +13,83 @@ LANES = 64
 MOST_ROUNDS = 3
 NARROWING = 0.35
 # Evenly spread points of the unit cube for each round: Roberts' additive recurrence.
-_POINTS = np.outer(1.1673039783 ** -np.arange(1, 5), np.arange(MOST_ROUNDS * LANES)) % 1
-_ALPHA, _BETA, _GAMMA, _PHI, _LEVEL, _SLOPE, _LOSS, _SEASONS = range(8)
+_POINTS = np.outer(1.1673039783 ** -np.arange(1, 5), np.arange(MOST_ROUNDS * LANES)) % 1 - 0.5
+_POINTS = _POINTS.astype(np.float32)
+# Where each quantity's lanes begin, in one array.
+_ALPHA, _BETA, _GAMMA, _PHI, _LEVEL, _SLOPE, _LOSS, _SEASONS = range(0, 8 * LANES, LANES)
+_CACHE_LINE = 64  # bytes
 
 
 @kernel
 def search(
-    y: np.ndarray, weights: np.ndarray, start: np.ndarray, form: tuple[int, int], season: int
+    y: np.ndarray, weights: np.ndarray, start: np.ndarray, trend: int, seasonality: int, season: int
 ) -> tuple[np.ndarray, float]:
     """The alpha, beta, gamma and phi with the least weighted squared error, and that error.
 
     `y` and `weights` are float32 of about unit size. `start` is the level, slope and seasons.
     """
-    lanes = np.empty((_SEASONS + len(start) - 2) * LANES, np.float32)
-    points, best, parameters = np.empty((4, LANES)), np.full(4, 0.5), np.empty(4)
-    lowest, width = np.inf, 1.0
-    for stage in range(1 + (form[0] != NONE) + (form[1] != NONE)):  # more to find, more rounds
+    lanes = np.empty(_SEASONS + (len(start) - 1) * LANES, np.float32)
+    lanes = lanes[-lanes.ctypes.data % _CACHE_LINE // 4 :]  # a vector across two lines is slow
+    best, parameters = np.full(4, 0.5, np.float32), np.empty(4)
+    lowest, width = np.inf, np.float32(1)
+    for stage in range(1 + (trend != NONE) + (seasonality != NONE)):  # more to find, more rounds
         for k in range(4):
             for j in range(LANES):
-                point = best[k] + width * (_POINTS[k, stage * LANES + j] - 0.5)
-                points[k, j] = min(max(point, 0.0), 1.0)
-        _set_lanes(lanes, points, start, form, season)
-        _filter_lanes(lanes, y, weights, form[1])
+                lanes[k * LANES + j] = _point(best[k], width, _POINTS[k, stage * LANES + j])
+        _set_lanes(lanes, start, trend, seasonality, season)
+        _filter_lanes(lanes, y, weights, len(start) - 2, seasonality)
+        winner = -1 if stage else 0
         for j in range(LANES):
-            if lanes[_LOSS * LANES + j] < lowest or stage + j == 0:
-                lowest = lanes[_LOSS * LANES + j] if lanes[_LOSS * LANES + j] >= 0 else np.inf
-                for k in range(4):
-                    best[k], parameters[k] = points[k, j], lanes[k * LANES + j]
-        width *= NARROWING
+            if lanes[_LOSS + j] < lowest:
+                winner, lowest = j, lanes[_LOSS + j]
+        for k in range(4 if winner >= 0 else 0):
+            best[k] = _point(best[k], width, _POINTS[k, stage * LANES + winner])
+            parameters[k] = lanes[k * LANES + winner]
+        width *= np.float32(NARROWING)
     return parameters, lowest
 
 
 @kernel
-def _set_lanes(
-    lanes: np.ndarray, points: np.ndarray, start: np.ndarray, form: tuple[int, int], season: int
-) -> None:
-    trend, seasonality = form
-    top_beta = min(0.5, 1.2 / season) * (trend != NONE)  # the finer the data, the slower a slope
-    for j in range(LANES):
-        alpha = 0.04 + 0.96 * points[0, j] * (0.4 + 0.6 * points[0, j])
-        lanes[_ALPHA * LANES + j] = alpha
-        lanes[_BETA * LANES + j] = top_beta * alpha * points[1, j] ** 3
-        gamma = (1 - alpha) * (0.08 + 0.6 * points[2, j] ** 2)
-        lanes[_GAMMA * LANES + j] = gamma * (seasonality != NONE)
-        lanes[_PHI * LANES + j] = 0.8 + 0.18 * points[3, j] if trend == DAMPED else 1.0
-        lanes[_LEVEL * LANES + j], lanes[_SLOPE * LANES + j] = start[0], start[1]
-        lanes[_LOSS * LANES + j] = 0
-    for phase in range(len(start) - 2):
-        lanes[(_SEASONS + phase) * LANES : (_SEASONS + phase + 1) * LANES] = start[2 + phase]
+def _point(centre: np.float32, width: np.float32, offset: np.float32) -> np.float32:
+    point = centre + width * offset
+    return np.float32(0) if point < 0 else np.float32(1) if point > 1 else point
 
 
 @kernel
-def _filter_lanes(lanes: np.ndarray, y: np.ndarray, weights: np.ndarray, seasonality: int) -> None:
-    seasons = lanes[_SEASONS * LANES :].reshape(-1, LANES)
+def _set_lanes(
+    lanes: np.ndarray, start: np.ndarray, trend: int, seasonality: int, season: int
+) -> None:
+    """Turns points of the unit cube into parameters, and starts each lane's states."""
+    top_beta = min(0.5, 1.2 / season) * (trend != NONE)  # the finer the data, the slower a slope
+    level, slope = start[0], start[1]
+    for j in range(LANES):
+        a, b, g = lanes[_ALPHA + j], lanes[_BETA + j], lanes[_GAMMA + j]
+        lanes[_ALPHA + j] = alpha = 0.04 + 0.96 * a * (0.4 + 0.6 * a)
+        lanes[_BETA + j] = top_beta * alpha * b * b * b
+        lanes[_GAMMA + j] = (1 - alpha) * (0.08 + 0.6 * g * g) * (seasonality != NONE)
+        lanes[_PHI + j] = 0.8 + 0.18 * lanes[_PHI + j] if trend == DAMPED else 1.0
+        lanes[_LEVEL + j], lanes[_SLOPE + j], lanes[_LOSS + j] = level, slope, 0
+    for phase in range(len(start) - 2):
+        lanes[_SEASONS + phase * LANES :][:LANES].fill(start[2 + phase])
+
+
+@kernel
+def _filter_lanes(
+    lanes: np.ndarray, y: np.ndarray, weights: np.ndarray, phases: int, seasonality: int
+) -> None:
     phase = 0
     for t in range(len(y)):
-        value, weight, indices = y[t], weights[t], seasons[phase]
+        # Unsigned, or Numba would allow for a negative index, and use no vectors.
+        value, weight, indices = y[t], weights[t], _SEASONS + np.uint32(phase) * LANES
         for j in range(LANES):
-            slope = lanes[_PHI * LANES + j] * lanes[_SLOPE * LANES + j]
-            level = lanes[_LEVEL * LANES + j] + slope
-            error, in_level, in_season = _errors(value, level, indices[j], seasonality)
-            lanes[_LEVEL * LANES + j] = level + lanes[_ALPHA * LANES + j] * in_level
-            lanes[_SLOPE * LANES + j] = slope + lanes[_BETA * LANES + j] * in_level
-            indices[j] += lanes[_GAMMA * LANES + j] * in_season
-            lanes[_LOSS * LANES + j] += weight * error * error
-        phase = phase + 1 if phase + 1 < len(seasons) else 0
+            slope = lanes[_PHI + j] * lanes[_SLOPE + j]
+            level = lanes[_LEVEL + j] + slope
+            error, in_level, in_season = _errors(value, level, lanes[indices + j], seasonality)
+            lanes[_LEVEL + j] = level + lanes[_ALPHA + j] * in_level
+            lanes[_SLOPE + j] = slope + lanes[_BETA + j] * in_level
+            lanes[indices + j] += lanes[_GAMMA + j] * in_season
+            lanes[_LOSS + j] += weight * error * error
+        phase = phase + 1 if phase + 1 < phases else 0
 
 
 @kernel
@@ -92,12 +104,16 @@ def _errors(value: float, level: float, index: float, seasonality: int) -> tuple
 
 @kernel
 def run(
-    y: np.ndarray, start: np.ndarray, parameters: np.ndarray, seasonality: int, horizon: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """One-step predictions over the history and then the forecast, and the impulse response."""
+    y: np.ndarray,
+    start: np.ndarray,
+    parameters: np.ndarray,
+    seasonality: int,
+    path: np.ndarray,
+    impulse: np.ndarray,
+) -> None:
+    """Fills in the one-step predictions and then the forecast, and the impulse response."""
     alpha, beta, gamma, phi = parameters[0], parameters[1], parameters[2], parameters[3]
-    level, slope, seasons = start[0], start[1], start[2:].copy()
-    path, phase = np.empty(len(y) + horizon), 0
+    level, slope, seasons, phase = start[0], start[1], start[2:].copy(), 0
     for t in range(len(path)):
         slope *= phi
         level += slope
@@ -108,8 +124,7 @@ def run(
             level, slope = level + alpha * in_level, slope + beta * in_level
             seasons[phase] += gamma * in_season
         phase = phase + 1 if phase + 1 < len(seasons) else 0
-    impulse, reach = np.ones(horizon), 0.0
-    for lag in range(1, horizon):
+    impulse[0], reach = 1, 0.0
+    for lag in range(1, len(impulse)):
         reach = phi * (1 + reach)
         impulse[lag] = alpha + beta * reach + gamma * (lag % len(seasons) == 0)
-    return path, impulse

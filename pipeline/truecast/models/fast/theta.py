@@ -9,7 +9,7 @@ from truecast.models.forecast import Forecast, LinearForecast
 from truecast.prepare.history import History
 from truecast.prepare.seasonality import repeated, seasonal_pattern
 
-_SIMPLE = (NONE, NONE)
+_NONE = np.int64(NONE)  # a literal would have the kernels compiled again for it
 
 
 class Theta(Model):
@@ -29,25 +29,33 @@ def _fit_each(
         y = values[offsets[row] : offsets[row + 1]]
         n, is_positive = len(y), y.min() > 0
         pattern, _ = seasonal_pattern(np.log(y) if is_positive else y, season, y)
-        factors = repeated(np.exp(pattern * is_positive), n + horizon)
-        terms = repeated(pattern * (not is_positive), n + horizon)
-        adjusted = (y - terms[:n]) / factors[:n]
-        path, impulse = _smooth_with_drift(adjusted, horizon)
+        indices = repeated(np.exp(pattern) if is_positive else pattern, n + horizon)
+        adjusted = np.empty(n)
+        for t in range(n):
+            adjusted[t] = y[t] / indices[t] if is_positive else y[t] - indices[t]
+        path = _smooth_with_drift(adjusted, paths[1, row])
         for t in range(n):
             residuals[offsets[row] + t] = adjusted[t] - path[t]
         for t in range(n, n + horizon):
-            paths[0, row, t - n] = path[t] * factors[t] + terms[t]
-            paths[1, row, t - n], paths[2, row, t - n] = impulse[t - n], factors[t]
+            paths[0, row, t - n] = path[t] * indices[t] if is_positive else path[t] + indices[t]
+            paths[2, row, t - n] = indices[t] if is_positive else 1.0
     return paths, residuals
 
 
 @kernel
-def _smooth_with_drift(y: np.ndarray, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-    drift = fit_line(y)[1] / 2 * np.arange(1 - len(y), horizon + 1) + y[-1]
-    z = y - drift[: len(y)]
-    size = np.abs(z).max()
-    z /= size if size > 0 else 1.0
-    start = np.array([(z[0] + z[:4].mean()) / 2, 0.0, 0.0])
-    parameters, _ = search(z.astype(np.float32), np.ones(len(z), np.float32), start, _SIMPLE, 1)
-    path, impulse = run(z, start, parameters, NONE, horizon)
-    return path * size + drift, impulse
+def _smooth_with_drift(y: np.ndarray, impulse: np.ndarray) -> np.ndarray:
+    """The path over the history and the horizon. It fills in the impulse response."""
+    n, drift, size = len(y), fit_line(y)[1] / 2, 0.0
+    z, single, path = np.empty(n), np.empty(n, np.float32), np.empty(n + len(impulse))
+    for t in range(n):
+        z[t] = y[t] - y[-1] - drift * (t + 1 - n)
+        size = max(size, abs(z[t]))
+    for t in range(n):
+        single[t] = z[t] = z[t] / size if size > 0 else 0.0
+    start = np.zeros(3)
+    start[0] = (z[0] + z[:4].mean()) / 2
+    parameters, _ = search(single, np.ones(n, np.float32), start, _NONE, _NONE, np.int64(1))
+    run(z, start, parameters, _NONE, path, impulse)
+    for t in range(len(path)):
+        path[t] = path[t] * size + y[-1] + drift * (t + 1 - n)
+    return path
