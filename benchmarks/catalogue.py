@@ -49,7 +49,7 @@ class Trial:
     actuals: np.ndarray
 
     @classmethod
-    def of(cls, kind: str) -> "Trial":
+    def of(cls, kind: str) -> Trial:
         months, horizon, sources = KINDS[kind]
         pool = [series for source in sources for series in source.subset(kind)]
         drawn = [pool[k] for k in np.random.default_rng(0).permutation(len(pool))[:LEARNED_FROM]]

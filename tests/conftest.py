@@ -1,6 +1,12 @@
+import inspect
+
 import pytest
 
 SHARE_FIXTURES = ("marts", "report")
+
+# dbt looks up the module of every frame on the stack, many times a build. For the frames that
+# start xdist's workers, each look would search all the modules that are loaded.
+inspect.modulesbyfile["<string>"] = "__main__"
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,5 +1,7 @@
 """Reading a user's own forecasts, however they wrote them."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -59,9 +61,7 @@ def test_points_get_no_invented_interval(read):
     [
         CLEAN.assign(cutoff=CLEAN.cutoff + pd.offsets.MonthEnd()),
         CLEAN.assign(cutoff=NEXT_MONTH),  # its first forecast is of that very month
-        CLEAN.assign(cutoff=NEXT_MONTH + pd.Timedelta(days=4)).rename(
-            columns={"cutoff": "Made on"}
-        ),
+        CLEAN.assign(cutoff=NEXT_MONTH + timedelta(days=4)).rename(columns={"cutoff": "Made on"}),
         CLEAN.assign(cutoff=NEXT_MONTH).rename(columns={"cutoff": "Forecast Date"}),
         CLEAN.assign(unique_id=CLEAN.store + "/tea").drop(columns=["store", "item"]),
         CLEAN.assign(date=CLEAN.date.dt.strftime("%b %Y"), store=" " + CLEAN.store, price=3),
@@ -78,7 +78,7 @@ def test_a_european_export(read):
 
 
 def test_a_month_in_progress_was_not_seen(read):
-    rows, _ = read(CLEAN.assign(cutoff=CLEAN.cutoff + pd.Timedelta(days=14)))
+    rows, _ = read(CLEAN.assign(cutoff=CLEAN.cutoff + timedelta(days=14)))
     assert set(rows.step) == {2, 3, 4}
 
 
@@ -86,7 +86,7 @@ def test_the_latest_forecast_made_in_a_period_counts(read):
     made = CLEAN.rename(columns={"cutoff": "created"})
     early = made.assign(created=NEXT_MONTH, forecast=0)
     assert_is_clean(
-        read(pd.concat([early, made.assign(created=NEXT_MONTH + pd.Timedelta(days=7))]))[0]
+        read(pd.concat([early, made.assign(created=NEXT_MONTH + timedelta(days=7))]))[0]
     )
 
 

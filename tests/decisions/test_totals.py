@@ -1,6 +1,7 @@
 """Totals against known truth, and against what they may not depend on."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -173,7 +174,7 @@ def test_the_default_horizon_reaches_the_end_of_a_running_period(calendar, perio
         assert spans[-1].last <= horizon_of(calendar, settings)
     days = {"month": 365, "quarter": 3 * 365, "year": 12 * 365}[period]
     lasted = np.diff(calendar.dates(np.array([first - sum(s.last for s in spans[1:-1]), first])))
-    assert lasted[0] / pd.Timedelta(days=days) == pytest.approx(11 / 12, abs=0.03)
+    assert lasted[0] / timedelta(days=days) == pytest.approx(11 / 12, abs=0.03)
 
 
 def test_a_stated_effect_is_not_reconciled_away(tmp_path):

@@ -1,5 +1,7 @@
 """What daily and hourly business series do, each made up with a known truth."""
 
+from datetime import timedelta
+
 import holidays
 import numpy as np
 import pandas as pd
@@ -53,7 +55,7 @@ def test_a_year_and_a_bit_shows_the_year():
 def test_a_moving_holiday_is_followed(freq, years):
     daily = pd.Series(100.0, pd.date_range(f"{2024 - years}-01-01", "2024-06-30"))
     for year in range(2024 - years, 2025):
-        daily[easter(year) - pd.Timedelta(days=10) : easter(year)] *= 1.8
+        daily[easter(year) - timedelta(days=10) : easter(year)] *= 1.8
     truth = daily.resample(freq).mean()
     rows = forecast(truth, truth.index, len(truth["2024":]), 0.02, holidays="DE")
     lift = (rows.q50 - 100)[rows.truth > 100].sum() / (rows.truth - 100).sum()
@@ -127,7 +129,7 @@ def test_a_discontinued_item_stays_near_zero():
 @pytest.mark.parametrize("years", [2.7, 5])
 def test_a_shock_does_not_return_next_year(freq, horizon, years):
     end = pd.Timestamp("2021-07-01")
-    dates = pd.date_range(end - pd.Timedelta(days=365 * years + 180), end, freq=freq)
+    dates = pd.date_range(end - timedelta(days=365 * years + 180), end, freq=freq)
     truth = yearly(dates) * np.where((dates > "2020-03-20") & (dates < "2020-06-10"), 0.3, 1)
     rows = forecast(truth, dates, horizon, 0.02)["2021-04":"2021-05"]
     assert (rows.q50 / rows.truth).mean() == pytest.approx(1, abs=0.08)

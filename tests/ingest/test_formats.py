@@ -1,6 +1,6 @@
 import gzip
 import json
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -197,7 +197,7 @@ def test_a_missing_file_is_refused(tmp_path):
 
 def test_limits(reading_of, monkeypatch):
     minutes = pd.date_range("2000-01-01", periods=50, freq="min")
-    dates = minutes.append(minutes + pd.Timedelta(days=9000))
+    dates = minutes.append(minutes + timedelta(days=9000))
     with pytest.raises(InputError, match="spans 12,960,050 periods"):
         read_frame(pd.DataFrame({"ds": dates, "y": np.ones(100)}), ReadSettings())
     monkeypatch.setattr(limits, "MAX_CELLS", 4)

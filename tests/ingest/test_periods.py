@@ -30,7 +30,7 @@ def starts_of(years, weeks):
 @pytest.mark.parametrize(
     ("years", "weeks"),
     [
-        (PLAIN_YEARS - pd.Timedelta(days=1), (4, 4, 5) * 4),
+        (PLAIN_YEARS - timedelta(days=1), (4, 4, 5) * 4),
         (RETAIL_YEARS, (4, 5, 4) * 4),
         (RETAIL_YEARS, (4,) * 13),
         (RETAIL_YEARS, (13,) * 4),
@@ -38,7 +38,7 @@ def starts_of(years, weeks):
 )
 def test_fiscal_periods_keep_their_dates_and_go_on_as_they_should(years, weeks, by_end):
     starts = starts_of(years, weeks)
-    dates = starts[1:] - pd.Timedelta(days=1) if by_end else starts[:-1]
+    dates = starts[1:] - timedelta(days=1) if by_end else starts[:-1]
     seen = 10 * len(weeks)
     panel = reading_from({"ds": dates[2:seen], "y": 1.0}).sound_panel()
     calendar, periods = panel.calendar, panel.starts[0] - 2 + np.arange(len(dates))

@@ -1,5 +1,7 @@
 """Daily sales of three items in four stores, with effects that are known."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 
@@ -22,6 +24,6 @@ def shop(noise=0.04):
 
 def until(rows, day, horizon=14):
     """As it stood after that many days, with the plan for the next."""
-    rows = rows[rows.date < DAYS[day - 1] + pd.Timedelta(days=horizon + 1)]
+    rows = rows[rows.date < DAYS[day - 1] + timedelta(days=horizon + 1)]
     rows = rows.assign(units=rows.units.where(rows.date < DAYS[day]))
     return rows.drop(columns=["ordinary", "truth", "unique_id", "ds"])

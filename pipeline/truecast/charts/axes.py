@@ -31,7 +31,7 @@ class Axis:
         """From 0 at the low end to 1 at the high end."""
         return (np.asarray(values, float) - self.low) / (self.high - self.low)
 
-    def titled(self, title: str) -> "Axis":
+    def titled(self, title: str) -> Axis:
         return replace(self, title=title)
 
 

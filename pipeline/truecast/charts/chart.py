@@ -54,10 +54,10 @@ class Chart:
     def level(self, y: float, style: str = "guide") -> None:
         self.line([self.x.low, self.x.high], [y, y], style)
 
-    def resized(self, height: int) -> "Chart":
+    def resized(self, height: int) -> Chart:
         return replace(self, height=height)
 
-    def without_legend(self) -> "Chart":
+    def without_legend(self) -> Chart:
         return replace(self, legend={})
 
     @property

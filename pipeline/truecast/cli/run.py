@@ -28,7 +28,7 @@ def run(settings: Settings) -> None:
 
             execute(settings, run_id, progress.tell)
             progress.finish()
-    except (InputError, RunError):
+    except InputError, RunError:
         _print_alerts(console, warehouse, run_id)
         raise
     except Exception as error:

@@ -5,6 +5,7 @@ alone, never on the data, so a cutoff means the same date in every run.
 """
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from itertools import count
 from math import ceil, gcd
 from typing import Any, Literal, Self
@@ -21,6 +22,7 @@ DAYS_A_YEAR = 365.25
 MONTH_END = 31
 WEEKDAYS = "1111100"
 LONGEST_IN_DAYS = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
+DAY = np.timedelta64(1, "D")
 _EPOCH = np.datetime64("1970-01-01")
 # The cycles that people live by, in each unit: day, week and year, or those that apply.
 _CYCLES: dict[Unit, tuple[float, ...]] = {
@@ -61,7 +63,8 @@ class Calendar:
     def of(cls, fields: dict[str, Any]) -> Self:
         """From the fields as JSON keeps them."""
         weeks, *rest = fields.get("fiscal") or [None]
-        return cls(**fields | {"fiscal": weeks and FiscalYear(tuple(weeks), *rest)})
+        fields = fields | {"fiscal": weeks and FiscalYear(tuple(weeks), *rest)}
+        return cls(**fields)
 
     def labels(self, periods: np.ndarray) -> pd.Index:
         """What the user calls each period: its date, or its number where there are no dates."""
@@ -88,8 +91,8 @@ class Calendar:
                 stamps = np.busday_offset(_EPOCH, units, "forward", self.weekmask)
             case "month":
                 first = units.astype("datetime64[M]").astype("datetime64[D]")
-                last = (units + 1).astype("datetime64[M]").astype("datetime64[D]") - 1
-                stamps = np.minimum(first + (self.day_of_month - 1), last)
+                last = (units + 1).astype("datetime64[M]").astype("datetime64[D]") - DAY
+                stamps = np.minimum(first + (self.day_of_month - 1) * DAY, last)
         clock = np.timedelta64(self.time_of_day, "m")
         dates = pd.DatetimeIndex(stamps.astype("datetime64[us]") + clock)
         return dates.tz_localize("UTC").tz_convert(self.timezone) if self.timezone else dates
@@ -118,7 +121,7 @@ class Calendar:
     def beginnings(self, periods: np.ndarray) -> pd.DatetimeIndex:
         """The first moment that falls in each period."""
         if self.fiscal:
-            return self.dates(periods - self.closing).normalize() + pd.Timedelta(days=+self.closing)
+            return self.dates(periods - self.closing).normalize() + timedelta(days=+self.closing)
         opening = replace(self, phase=self.phase - self._lead, day_of_month=1, time_of_day=0)
         return opening.dates(periods)
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from truecast.core.calendar import Calendar
 
-T = TypeVar("T")
 STRAGGLERS = 0.1  # the share of series that may run on past the rest without moving their end
 
 
@@ -44,21 +43,21 @@ class Ragged:
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
-    def with_values(self, values: np.ndarray) -> "Ragged":
+    def with_values(self, values: np.ndarray) -> Ragged:
         return Ragged(values, self.offsets)
 
-    def cut(self, rows: np.ndarray, skip: np.ndarray | int, lengths: np.ndarray) -> "Ragged":
+    def cut(self, rows: np.ndarray, skip: np.ndarray | int, lengths: np.ndarray) -> Ragged:
         """From each of `rows`, `lengths` values after the first `skip`."""
         return Ragged(self.values[ranges(self.offsets[rows] + skip, lengths)], offsets_of(lengths))
 
-    def take(self, rows: np.ndarray) -> "Ragged":
+    def take(self, rows: np.ndarray) -> Ragged:
         return self.cut(rows, 0, self.lengths[rows])
 
-    def joined(self, other: "Ragged") -> "Ragged":
+    def joined(self, other: Ragged) -> Ragged:
         lengths = np.append(self.lengths, other.lengths)
         return Ragged(np.append(self.values, other.values), offsets_of(lengths))
 
-    def padded(self, lengths: np.ndarray) -> "Ragged":
+    def padded(self, lengths: np.ndarray) -> Ragged:
         """Each row cut to a length, or brought up to it by repeating its last value."""
         lasts = np.repeat(self.offsets[1:] - 1, lengths)
         places = np.minimum(ranges(self.offsets[:-1], lengths), lasts)
@@ -78,7 +77,7 @@ class Ragged:
         rows = np.arange(len(self)) if rows is None else rows
         return self.window(rows, self.lengths[rows] - width, width)
 
-    def carried(self) -> "Ragged":
+    def carried(self) -> Ragged:
         """Each NaN replaced by the latest value before it in its row."""
         source = np.where(np.isnan(self.values), 0, np.arange(len(self.values)))
         source[self.offsets[:-1]] = self.offsets[:-1]
@@ -113,7 +112,7 @@ class Panel:
     holidays: dict[str, list[int]] = field(default_factory=dict)  # by name, days since 1970
     stockouts: Ragged | None = None  # the sales where a stock-out is flagged, and NaN elsewhere
     # Those with a plan and no history. Each has one value, a zero on the date of its launch.
-    new_items: "Panel | None" = None
+    new_items: Panel | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -160,7 +159,7 @@ class Panel:
     def with_covariates_at(self, cutoff: int) -> Self:
         """Only those that were of any use by then."""
 
-        def useful(columns: dict[str, T]) -> dict[str, T]:
+        def useful[T](columns: dict[str, T]) -> dict[str, T]:
             return {k: x for k, x in columns.items() if self.useful_from.get(k, cutoff) <= cutoff}
 
         static, past, known = useful(self.static), useful(self.past), useful(self.known)
@@ -189,7 +188,7 @@ class Panel:
         x.values[(x.offsets[rows] + positions)[is_begun]] = values[is_begun]
         return replace(self, known=self.known | {name: x})
 
-    def with_new_items(self) -> "Panel":
+    def with_new_items(self) -> Panel:
         """As its last rows, each with a zero at the panel's end, so that groups can hold them."""
         if (new := self.new_items) is None:
             return self

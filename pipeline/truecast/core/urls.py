@@ -20,7 +20,7 @@ _OPTIONS = re.compile(r"\?(?=[\w.-]+=)(?!.*@[^/&=?@]*/)")
 _SECRET = re.compile(
     r"(?i)(?!ssl_?key=|\w*(file|path)=)[^=]*(pass|pwd|secret|token|key|sig|cred|odbc_c)"
 )
-_typed: dict[tuple[str, ...], "Url"] = {}  # by login
+_typed: dict[tuple[str, ...], Url] = {}  # by login
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,11 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from truecast.core.files import load_pickle, save_pickle
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,7 @@ class Cache:
     def has(self, cutoff: int, name: str) -> bool:
         return cutoff in self.fingerprints and self._path(cutoff, name).exists()
 
-    def get(self, cutoff: int, name: str, compute: Callable[[], T]) -> T:
+    def get[T](self, cutoff: int, name: str, compute: Callable[[], T]) -> T:
         if cutoff not in self.fingerprints:
             return compute()
         if (result := load_pickle(path := self._path(cutoff, name))) is None:

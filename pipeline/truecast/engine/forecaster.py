@@ -126,7 +126,7 @@ class Forecaster:
         saving.save(self, Path(path).expanduser())
 
     @staticmethod
-    def load(path: str | Path) -> "Forecaster":
+    def load(path: str | Path) -> Forecaster:
         """The file is a pickle, which can run code: load only those that you trust."""
         return saving.load(Path(path).expanduser())
 

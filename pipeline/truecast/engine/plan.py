@@ -42,7 +42,7 @@ class BacktestPlan:
     @classmethod
     def of(
         cls, panel: Panel, settings: ForecastSettings, given: list[int] | None = None
-    ) -> "BacktestPlan":
+    ) -> BacktestPlan:
         """`given` cutoffs take the place of the usual ones."""
         panel = without_stockouts(panel)
         horizon, end = horizon_of(panel.calendar, settings), panel.common_end

@@ -25,7 +25,7 @@ class BaseModels:
     @classmethod
     def fit(
         cls, samples: dict[str, History], settings: ForecastSettings, limits: dict[str, np.ndarray]
-    ) -> "BaseModels":
+    ) -> BaseModels:
         """Each model that `samples` names, on its sample."""
         return cls({name: _fit(name, each, settings) for name, each in samples.items()}, limits)
 
@@ -59,7 +59,7 @@ def _fit(name: str, sample: History, settings: ForecastSettings) -> Model:
     model = registry.create(name, settings.model_options.get(name, {}))
     try:
         return model.learn(sample)
-    except (InputError, MemoryError, OSError):
+    except InputError, MemoryError, OSError:
         raise
     except Exception as error:
         return _Failed(f"{type(error).__name__}: {error}")

@@ -51,7 +51,7 @@ class Ensemble:
         hindcasts: StackingRows,
         slow: StackingRows | None,
         live: Uncalibrated | None,
-    ) -> "Ensemble":
+    ) -> Ensemble:
         """From the members' forecasts at earlier origins, and the `live` ones as published.
 
         The combiner learns from `training`. The `hindcasts` also have the calendar models'
@@ -101,7 +101,7 @@ class Ensemble:
             forecasts.append(postprocess(own, history, name).where(is_made))
         return forecasts
 
-    def with_windows(self, past: StackingRows, horizon: int) -> "Ensemble":
+    def with_windows(self, past: StackingRows, horizon: int) -> Ensemble:
         """From all the steps of some earlier forecasts, as this would have published them."""
         rows = self._combine(past, held_out=True)
         quantiles = self.methods[self.spec.interval_methods[0]].quantiles(rows, [])

@@ -29,7 +29,7 @@ class EnsembleSpec:
     interval_methods: tuple[str, ...]  # the published one first
 
     @classmethod
-    def of(cls, settings: ForecastSettings, calendar: Calendar) -> "EnsembleSpec":
+    def of(cls, settings: ForecastSettings, calendar: Calendar) -> EnsembleSpec:
         named = [name for name in settings.models if name != ENSEMBLE]
         members, auxiliary, dated, benchmarks = named, [], [], []
         if ENSEMBLE in settings.models or not named:

@@ -39,7 +39,7 @@ class StackingRows(Uncalibrated):
     slow: np.ndarray
 
     @classmethod
-    def of(cls, view: View, forecasts: dict[str, Forecast], spec: EnsembleSpec) -> "StackingRows":
+    def of(cls, view: View, forecasts: dict[str, Forecast], spec: EnsembleSpec) -> StackingRows:
         history, net = view.history, view.net
         core = [forecasts[name] for name in spec.averaged(history.panel.calendar)]
         fast = [forecasts[name] for name in spec.fast] or core

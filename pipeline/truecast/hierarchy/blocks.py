@@ -1,12 +1,12 @@
 """A block of the published forecast's rows at one cutoff, before and after it is reconciled."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from propcache import cached_property
 
 from truecast.core.panel import Panel, Ragged
 from truecast.engine.rows import last_rows
@@ -96,7 +96,7 @@ class Moments(NamedTuple):
     is_signed: np.ndarray
 
     @classmethod
-    def of(cls, block: Block) -> "Moments":
+    def of(cls, block: Block) -> Moments:
         forecast, may_move = block.from_cutoff, block.origins == block.cutoff
         sds = sd_of(forecast, block.is_count) * may_move[:, None]
         return cls(block.rows, forecast.mean.copy(), sds, forecast.quantiles[..., 0] < 0)

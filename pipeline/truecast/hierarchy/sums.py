@@ -31,24 +31,24 @@ class Sums(NamedTuple):
     unknown_size: np.ndarray
 
     @classmethod
-    def of(cls, forecast: Forecast, actuals: np.ndarray, is_count: np.ndarray) -> "Sums":
+    def of(cls, forecast: Forecast, actuals: np.ndarray, is_count: np.ndarray) -> Sums:
         quantiles, mean, is_unknown = forecast.quantiles, forecast.mean, np.isnan(actuals)
         sd, size = sd_of(forecast, is_count), np.abs(mean)
         signs = quantiles[..., 0] < 0, np.broadcast_to(~is_count[:, None], mean.shape)
         outcomes = np.where(is_unknown, mean, actuals), ~is_unknown, size * is_unknown
         return cls(quantiles, mean, sd, sd**2, *signs, size, *outcomes)
 
-    def take(self, rows: np.ndarray) -> "Sums":
+    def take(self, rows: np.ndarray) -> Sums:
         return Sums(*(part[rows] for part in self))
 
-    def over(self, first: int, last: int) -> "Sums":
+    def over(self, first: int, last: int) -> Sums:
         return Sums(*(part[:, first - 1 : last].sum(axis=1) for part in self))
 
-    def by(self, members: csr_array) -> "Sums":
+    def by(self, members: csr_array) -> Sums:
         flat = (members @ part.reshape(len(part), -1) for part in self)
         return Sums(*(x.reshape(-1, *part.shape[1:]) for x, part in zip(flat, self, strict=True)))
 
-    def as_one(self, quantiles: np.ndarray) -> "Sums":
+    def as_one(self, quantiles: np.ndarray) -> Sums:
         """With the sum's own quantiles, so that it can be a term in another."""
         sd = sd_of(QuantileForecast(values=quantiles, means=self.mean), self.is_count)
         return self._replace(quantiles=quantiles, sd=sd, variance=sd**2)

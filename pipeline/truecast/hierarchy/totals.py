@@ -39,6 +39,7 @@ def total_tables(
     before, count = np.concatenate(passed), len(sums.mean)
     firsts, lasts, periods = (np.repeat(column, count) for column in zip(*spans, strict=True))
     columns = {k: x if np.isscalar(x) else np.tile(x, len(spans)) for k, x in labels.items()}
+    actuals = before + np.concatenate([x.outcome for x in each])
     columns |= {
         "period": periods.astype(object),
         "cutoff": origin,
@@ -49,10 +50,10 @@ def total_tables(
         "so_far": before,
         "mean": before + np.concatenate([x.mean for x in each]),
         **dict(zip(QUANTILES, before + np.concatenate(quantiles).T, strict=True)),
-        "y": before + np.concatenate([x.outcome for x in each]),
+        "y": actuals,
     }
     if origin >= plan.end:
         yield "totals", to_table("totals", columns, plan.calendar)
     else:
         table = to_table("total_backtests", columns, plan.calendar)
-        yield "total_backtests", table.filter(~np.isnan(columns["y"]))
+        yield "total_backtests", table.filter(~np.isnan(actuals))

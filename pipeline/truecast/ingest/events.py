@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from truecast.core.calendar import Calendar
+from truecast.core.calendar import DAY, Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel, Ragged, offsets_of, ranges
 from truecast.core.settings import ReadSettings
@@ -62,7 +62,7 @@ class _Span:
         self._firsts = days(calendar.beginnings(periods))
         unit, stride = calendar.unit, calendar.stride
         is_one_day = unit == "minute" or (unit, stride) == ("business_day", 1)
-        self._ends = self._firsts + 1 if is_one_day else days(calendar.beginnings(periods + 1))
+        self._ends = self._firsts + DAY if is_one_day else days(calendar.beginnings(periods + 1))
         first, last = (int(str(day)[:-6]) for day in (self._firsts[0], self._ends[-1]))
         self.years = range(max(first - 1, 1), min(last, 9998) + 1)
 
@@ -102,7 +102,7 @@ def _days(text: str, years: range) -> np.ndarray:
         spans = [(first, last)]
         if len(first) == len(last) == len("12-25"):
             spans = [(f"{y:04}-{first}", f"{y + (last < first):04}-{last}") for y in years]
-        days = [np.arange(np.datetime64(a, "D"), np.datetime64(b, "D") + 1) for a, b in spans]
+        days = [np.arange(np.datetime64(a, "D"), np.datetime64(b, "D") + DAY) for a, b in spans]
         if len(first) != len(last) or not len(days[0]):
             raise ValueError(text)
     except ValueError:

@@ -28,7 +28,7 @@ class Grid:
         limits.refuse_past(limits.MAX_CELLS, self.size, "The series span {} periods in all", remedy)
 
     @classmethod
-    def around(cls, seen: Observations, timeline: Timeline, values: np.ndarray) -> "Grid":
+    def around(cls, seen: Observations, timeline: Timeline, values: np.ndarray) -> Grid:
         """From each series' first value to its last."""
         far = np.iinfo(np.int32).max
         firsts, lasts = (np.full(len(seen.ids) + 1, end, np.int32) for end in (far, -far))
@@ -41,7 +41,7 @@ class Grid:
         lengths[DROPPED] = 0
         return cls(firsts.astype(np.int64), lengths)
 
-    def until(self, ends: np.ndarray | int) -> "Grid":
+    def until(self, ends: np.ndarray | int) -> Grid:
         """Each series made longer, where it ends before this period."""
         return Grid(self.starts, np.maximum(self.lengths, ends - self.starts + 1) * self.present)
 

@@ -13,7 +13,7 @@ from truecast.prepare.history import History
 class Model(ABC):
     """Its options are keyword arguments. It must pickle, and be safe to share among threads."""
 
-    def learn(self, sample: History) -> "Model":
+    def learn(self, sample: History) -> Model:
         """A model that has learned across series, once a cutoff and before the shards."""
         return self
 

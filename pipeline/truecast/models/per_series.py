@@ -31,7 +31,7 @@ class Series:
     past: dict[str, np.ndarray]  # covariates over the history alone
 
     @classmethod
-    def at(cls, history: History, row: int) -> "Series":
+    def at(cls, history: History, row: int) -> Series:
         panel, y = history.panel, history.y[row]
         return cls(
             y=y,

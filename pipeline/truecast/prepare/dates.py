@@ -2,12 +2,11 @@
 holidays around it."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 from dateutil.easter import easter  # type: ignore[import-untyped, unused-ignore]
-from propcache import cached_property
 
 from truecast.core.calendar import DAYS_A_YEAR, MINUTES_A_DAY, Calendar
 from truecast.core.panel import Panel

@@ -1,11 +1,10 @@
 """What a model is shown: series as they stood at a cutoff, made ready to forecast."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pkgutil import resolve_name
 
 import numpy as np
-from propcache import cached_property  # before Python 3.12, functools' makes threads queue
 
 from truecast.core.calendar import Calendar
 from truecast.core.panel import Panel, Ragged
@@ -38,13 +37,13 @@ class History:
     tiers: np.ndarray
     ages: np.ndarray  # periods since the first value, even where `y` holds fewer
     bounds: Bounds  # those that the user gave
-    longer: "History | None" = None  # the same series over several years, where `y` holds fewer
+    longer: History | None = None  # the same series over several years, where `y` holds fewer
     last_values: np.ndarray | None = None  # as they were, where odd ones in `y` are replaced
 
     def __len__(self) -> int:
         return len(self.panel)
 
-    def take(self, rows: np.ndarray) -> "History":
+    def take(self, rows: np.ndarray) -> History:
         return replace(
             self,
             panel=self.panel.take(rows),
@@ -57,7 +56,7 @@ class History:
             last_values=None if self.last_values is None else self.last_values[rows],
         )
 
-    def without_odd_ends(self) -> "History":
+    def without_odd_ends(self) -> History:
         """One odd last value is no evidence of a new level, until a second follows it."""
         y, lasts = self.y.with_values(self.y.values.copy()), self.y.offsets[1:] - 1
         odd = odd_ends(self.y, self.season)

@@ -28,7 +28,7 @@ class Stationarity:
     trend_t: np.ndarray
 
     @classmethod
-    def of(cls, y: Ragged, season: int) -> "Stationarity":
+    def of(cls, y: Ragged, season: int) -> Stationarity:
         return cls(*_test_each(y.values, y.offsets, season))
 
     @property

@@ -1,6 +1,7 @@
 """The built-in checks as Great Expectations' expectations, and their outcomes in words."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import pandas as pd
 
@@ -53,7 +54,7 @@ def _spec(check: Threshold, profile: Profile) -> Spec | None:
         case "freshness":
             if (limit := profile.max_age_days) is None:
                 return None
-            oldest = rows.last_ds[0] + pd.Timedelta(days=rows.age_days[0] - min(limit, _CENTURY))
+            oldest = rows.last_ds[0] + timedelta(days=rows.age_days[0] - min(limit, _CENTURY))
             return _expect("column_max_to_be_between", column="last_ds", min_value=oldest)
         case "volume_change":
             before, appended = int(rows.values_before[0]), int(rows.appended[0])

@@ -49,8 +49,8 @@ def validate(frame: pd.DataFrame, specs: dict[str, Spec], every_row: bool) -> di
 def _expectation(name: str, spec: Spec, frame: pd.DataFrame) -> Expectation:
     arguments = {key: value for key, value in spec.items() if key != "type"}
     try:
-        arguments |= _date_bounds(spec, frame)
-        return get_expectation_impl(str(spec.get("type")))(**arguments | {"meta": {"name": name}})
+        arguments |= _date_bounds(spec, frame) | {"meta": {"name": name}}
+        return get_expectation_impl(str(spec.get("type")))(**arguments)
     except (gx.exceptions.GreatExpectationsError, ValueError, TypeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"The expectation {name} is not valid: {cause}") from error

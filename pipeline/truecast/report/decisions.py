@@ -52,7 +52,7 @@ class Decisions(NamedTuple):
     service_levels: list[Row]
 
     @classmethod
-    def of(cls, results: Results) -> "Decisions":
+    def of(cls, results: Results) -> Decisions:
         if not results.has("orders"):
             return cls(results.rows(_TOTALS), [], None, [])
         return cls(

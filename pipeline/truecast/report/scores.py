@@ -127,7 +127,7 @@ class Scores:
     left_out: int
 
     @classmethod
-    def of(cls, results: Results) -> "Scores":
+    def of(cls, results: Results) -> Scores:
         overall, *tiers = (Tier(results, **vars(row)) for row in results.rows(_TIERS))
         shown = sorted(tiers[:MOST_TIERS], key=lambda tier: tier.tier) if len(tiers) > 1 else []
         return cls(overall, shown, max(len(tiers) - MOST_TIERS, 0))

@@ -47,7 +47,7 @@ class SeriesDetails:
     series: Row
 
     @classmethod
-    def of(cls, results: Results, unique_id: str) -> "SeriesDetails":
+    def of(cls, results: Results, unique_id: str) -> SeriesDetails:
         if found := results.first("from series where unique_id = ?", unique_id):
             return cls(results, found)
         similar = column(results.rows(_SIMILAR, unique_id), "unique_id")

@@ -28,7 +28,7 @@ class Period:
     repeated: str
 
     @classmethod
-    def of(cls, frequency: str) -> "Period":
+    def of(cls, frequency: str) -> Period:
         return next(cls(*words) for start, words in _PERIODS.items() if re.match(start, frequency))
 
     def count(self, number: int) -> str:

@@ -30,7 +30,7 @@ class Progress:
     shards: Shards | None = None
 
     @staticmethod
-    def load(warehouse: Warehouse) -> "Progress":
+    def load(warehouse: Warehouse) -> Progress:
         saved: Progress | None = load_pickle(warehouse.progress)
         if saved is None or not (path := warehouse.panel(saved.fingerprint)).exists():
             raise InputError(f"The earlier steps' work is not in hand. {_REMEDY}")

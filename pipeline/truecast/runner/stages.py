@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,6 @@ from truecast.warehouse.record import SCHEMAS
 from truecast.warehouse.store import load_panel, published_panel, save_panel
 
 Facts = dict[str, Any]
-T = TypeVar("T")
 # In the summary of a reading.
 _DECISIONS = ("gaps", "combined", "skipped", "dates moved", "stock-outs", "new items")
 _HEADLINE = """
@@ -38,7 +37,7 @@ _HEADLINE = """
 """
 
 
-def stage(doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
+def stage[T](doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """Tells whoever watches, and remembers a failure for the run's end."""
 
     def staged(function: Callable[..., T], run: Run, *arguments: Any) -> T:

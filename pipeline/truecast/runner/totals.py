@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -24,8 +23,6 @@ from truecast.prepare.stockouts import without_stockouts
 from truecast.runner.shards import Shards
 from truecast.warehouse.store import load_panel
 
-T = TypeVar("T")
-
 
 def totals(shards: Shards, forecaster: Forecaster, new: pa.Table | None) -> Tables:
     """The published forecast's own rows too, which the shards held back.
@@ -41,7 +38,7 @@ def totals(shards: Shards, forecaster: Forecaster, new: pa.Table | None) -> Tabl
         forecasts = GroupForecasts.fit(panel, groups, plan, shards.cache.folder)
         hierarchy = Hierarchy(panel, plan, groups, forecasts)
 
-    def map_blocks(cutoff: int, work: Callable[[Block], T]) -> Iterator[T]:
+    def map_blocks[T](cutoff: int, work: Callable[[Block], T]) -> Iterator[T]:
         """As the shards wrote them, so that no sum depends on how many shards there were."""
 
         def read(path: Path, metadata: pq.FileMetaData, number: int) -> T:

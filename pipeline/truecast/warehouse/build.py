@@ -53,11 +53,11 @@ class Build:
         query = "select table_name, estimated_size from duckdb_tables() where schema_name = 'main'"
         return {row["table_name"]: row["estimated_size"] for row in self.rows(query)}
 
-    def copy_from(self, other: "Build") -> None:
+    def copy_from(self, other: Build) -> None:
         self.folder.mkdir(parents=True)
         shutil.copyfile(other.database, self.database)
 
-    def take(self, file: Path, originals: list["Build"]) -> None:
+    def take(self, file: Path, originals: list[Build]) -> None:
         """Move in a copy of a build. It counts as written to unless it is as one was sealed."""
         seals = {build._seal.read_text() for build in originals if build.is_sealed}
         self.folder.mkdir(parents=True)
@@ -107,7 +107,7 @@ class Build:
         with self.database.open("rb") as file:
             try:
                 fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)  # the lock that DuckDB takes
-            except (BlockingIOError, PermissionError):
+            except BlockingIOError, PermissionError:
                 return True
         return False
 

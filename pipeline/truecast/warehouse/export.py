@@ -26,7 +26,7 @@ class Export:
         table: str,
         has_times: bool | None = None,
         integer_keys: Sequence[str] = (),
-    ) -> "Export":
+    ) -> Export:
         """Unless `has_times` says, a date keeps its time of day only where some row needs it."""
         require_table(results, table)
         (count,) = results.rows(f"select count(*) as rows from {table}")

@@ -117,7 +117,7 @@ class Record:
             return schema.empty_table()
         try:
             return pq.read_table(files, schema=schema, partitioning=None)
-        except (OSError, pa.ArrowException):
+        except OSError, pa.ArrowException:
             self.require_whole(thoroughly=True)
             raise
 
@@ -157,7 +157,7 @@ class Record:
         """The ids of the runs whose forecasts are still on record."""
         return sorted(path.stem for path in self.folder.glob("published/*.parquet"))
 
-    def forecasts_of(self, run_ids: list[str], rescaled: "pd.Series") -> "dict[Path, pd.Series]":
+    def forecasts_of(self, run_ids: list[str], rescaled: pd.Series) -> dict[Path, pd.Series]:
         """Their files, oldest first, each with the factors that bring its series to today's units.
 
         `rescaled` holds those of the delivery in hand.

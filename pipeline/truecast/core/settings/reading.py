@@ -77,4 +77,6 @@ class ReadSettings(Section):
 
 def end_of(as_of: str) -> np.datetime64:
     """When the day, month or minute that it names is over."""
-    return (np.datetime64(as_of) + 1).astype("datetime64[s]")
+    start = np.datetime64(as_of)
+    unit, _ = np.datetime_data(start.dtype)
+    return (start + np.array(1, f"m8[{unit}]")).astype("datetime64[s]")

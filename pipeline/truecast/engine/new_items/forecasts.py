@@ -60,7 +60,8 @@ class NewItems:
         if not len(tried := np.flatnonzero(is_tried & launches.usual.any(axis=1))):
             return
         rows, cutoffs = launches.rows[tried], launches.cutoffs[tried]
-        ratios = [*map(launches.ratios, cutoffs.tolist(), launches.is_named[tried].tolist())]
+        are_named = launches.is_named[tried].tolist()
+        ratios = [*map(launches.ratios, cutoffs.tolist(), are_named, strict=True)]
         quantiles, is_count = launches.usual[tried, :, None] * ratios, self.is_count[rows]
         columns = self._columns(self.panel.ids[rows], cutoffs, quantiles, is_count)
         table = to_table(

@@ -42,13 +42,14 @@ class Launches:
         old = np.resize(old[np.argsort(panel.hashes[old])], STAND_INS * bool(len(old)))
         dates = np.random.default_rng(0).integers(firsts[old] + catalogue.lookback, panel.ends[old])
         rows, cutoffs = np.append(real, old), np.append(firsts[real] - 1, dates)
-        peers = [*map(catalogue.peers, rows.tolist(), cutoffs.tolist())]
+        peers = [*map(catalogue.peers, rows.tolist(), cutoffs.tolist(), strict=True)]
+        usual = [*map(catalogue.usual, peers, cutoffs.tolist(), strict=True)]
         return cls(
             rows,
             cutoffs,
             np.arange(len(rows)) < len(real),
             np.array([each.is_named for each in peers], bool),
-            np.reshape([*map(catalogue.usual, peers, cutoffs.tolist())], (-1, horizon)),
+            np.reshape(usual, (-1, horizon)),
             panel.after(rows, cutoffs, horizon),
         )
 

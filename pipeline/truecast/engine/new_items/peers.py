@@ -29,7 +29,7 @@ class _Trait(NamedTuple):
     holders: Ragged  # by code, the items with a history
 
     @classmethod
-    def of(cls, column: np.ndarray, old: int) -> "_Trait":
+    def of(cls, column: np.ndarray, old: int) -> _Trait:
         codes, values = pd.factorize(column)
         counts = np.bincount(codes[:old], minlength=len(values))
         return cls(codes, Ragged(np.argsort(codes[:old], kind="stable"), offsets_of(counts)))

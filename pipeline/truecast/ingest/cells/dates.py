@@ -52,7 +52,7 @@ class Dates:
 
 def read_dates(cells: pa.Array, order: DateOrder | None = None) -> Dates:
     """The dates in a column's distinct cells, whose form is decided over all of them."""
-    unstated = np.full(len(cells), np.timedelta64("NaT"), "m8[us]")
+    unstated = np.full(len(cells), np.timedelta64("NaT", "us"))
     if pa.types.is_timestamp(cells.type) and cells.type.tz:
         local = _to_numpy(pc.local_timestamp(cells))
         return Dates(local, local - _to_numpy(cells), cells.type.tz)
@@ -80,14 +80,14 @@ def are_steps(text: pa.Array) -> bool:
     whole = text.filter(matches(text, _STEP))
     if len(whole) < max(0.7 * len(text), 2):
         return False
-    return (_numbers(whole) < 1000).sum() > 2 or not are_dates(whole)
+    return int((_numbers(whole) < 1000).sum()) > 2 or not are_dates(whole)
 
 
 def read_steps(cells: pa.Array) -> Dates:
     text = as_text(cells)
     steps = _numbers(pc.if_else(matches(text, _STEP), text, ""))
     clock = np.datetime64("1970-01-01") + _durations(steps * 86_400)
-    return Dates(clock, np.full(len(cells), np.timedelta64("NaT"), "m8[us]"), are_steps=True)
+    return Dates(clock, np.full(len(cells), np.timedelta64("NaT", "us")), are_steps=True)
 
 
 def are_dates(text: pa.Array) -> bool:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, datetime
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
@@ -140,7 +141,7 @@ def _with_full_years(texts: list[str]) -> list[str]:
         if (found := _MONTH_AND_YEAR.fullmatch(text))
     }
     months = [month for month, _ in pairs.values()]
-    repeats = sum(map(str.__eq__, months, months[1:]))
+    repeats = sum(month == following for month, following in pairwise(months))
     starts_a_month = any(number == "01" for _, number in pairs.values())
     if repeats > len(months) / 2 and (len(set(months)) > 1 or starts_a_month):
         return texts

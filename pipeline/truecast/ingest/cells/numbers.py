@@ -67,7 +67,7 @@ class NumberFormat:
         """Floats, with NaN where a cell is missing and UNREADABLE where it is no number."""
         try:
             values = self._read_plain(cells)
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        except pa.ArrowInvalid, pa.ArrowNotImplementedError:
             labels = Labels.of(cells)
             values = self._read_written(as_text(labels.distinct))[labels.codes]
         if self.missing:  # -999 also stands for -999.0

@@ -35,14 +35,14 @@ class Labels:
     distinct: pa.Array
 
     @classmethod
-    def of(cls, cells: pa.Array) -> "Labels":
+    def of(cls, cells: pa.Array) -> Labels:
         if pa.types.is_dictionary(cells.type):  # it may hold entries that no row has
             used = cls.of(cells.indices)
             return cls(used.codes, cells.dictionary.take(used.distinct))
         encoded = cells.dictionary_encode(null_encoding="encode")
         return cls(encoded.indices.to_numpy(), encoded.dictionary)
 
-    def tidied(self) -> "Labels":
+    def tidied(self) -> Labels:
         """As text, with cells that differ only in padding or in how accents are stored made one."""
         merged = Labels.of(as_text(self.distinct))
         unchanged = len(merged.distinct) == len(self.distinct)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from truecast.core.calendar import DAY
+
 # The day that weeks start on, the day of January that week 1 holds, and how many of its days a
 # week must have in its year.
 _SYSTEMS = [
@@ -17,7 +19,8 @@ def read_weeks(years: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     first, end = ((years - 1970 + n).astype("M8[Y]").astype("M8[D]") for n in (0, 1))
     readings = []
     for weekday, january, least in _SYSTEMS:
-        starts = np.busday_offset(first + january - 1, 0, "backward", weekday) + 7 * (numbers - 1)
-        within = np.minimum(starts + 7, end) - np.maximum(starts, first)
-        readings.append(np.where(within.astype(int) >= least, starts, np.datetime64("NaT")))
+        starts = np.busday_offset(first + (january - 1) * DAY, 0, "backward", weekday)
+        starts += 7 * (numbers - 1) * DAY
+        within = np.minimum(starts + 7 * DAY, end) - np.maximum(starts, first)
+        readings.append(np.where(within.astype(int) >= least, starts, np.datetime64("NaT", "D")))
     return min(readings, key=lambda starts: np.isnat(starts).sum())

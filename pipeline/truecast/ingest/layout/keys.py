@@ -92,7 +92,7 @@ class Key:
     cells: dict[str, pa.Array]  # each column's text, by code
 
     @classmethod
-    def of(cls, table: Table, names: list[str]) -> "Key":
+    def of(cls, table: Table, names: list[str]) -> Key:
         if not names:
             return cls(np.zeros(len(table), np.int8), {})
         codes, cells = combinations([table.labels[name].tidied() for name in names])

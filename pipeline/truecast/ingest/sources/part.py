@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias, TypeVar
 
 import pyarrow as pa
 
-T = TypeVar("T")
 BATCH_CELLS = 3_000_000
 HEAD_CELLS = 100_000  # what the layout and the number format are judged by
-Batch: TypeAlias = pa.RecordBatch | pa.Table
+type Batch = pa.RecordBatch | pa.Table
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Part:
     constants: dict[str, str] = field(default_factory=dict)  # columns that its path stands for
     precedence: int = 0  # its covariates replace those of parts with a lower one
 
-    def without(self, names: Iterable[str]) -> "Part":
+    def without(self, names: Iterable[str]) -> Part:
         unwanted = set(map(str.lower, names))
         kept = [name for name in self.head.column_names if name.lower() not in unwanted]
         return replace(self, head=self.head.select(kept))
@@ -41,7 +39,7 @@ def part_of(table: pa.Table, name: str, form: str, first_row: int = 1) -> Part:
     return Part(name, head, lambda names: table.select(names).to_batches(size), form, first_row)
 
 
-def read_ahead(batches: Iterator[T]) -> Iterator[T]:
+def read_ahead[T](batches: Iterator[T]) -> Iterator[T]:
     """Decode each batch on another core while the one before it is being used."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, batches, None)

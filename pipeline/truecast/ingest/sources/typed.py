@@ -75,7 +75,7 @@ def table_of(frame: Any) -> pa.Table:
     if not isinstance(frame, pd.DataFrame | pd.Series):
         try:
             return _dated(pa.table(frame))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             kind = type(frame).__name__
             raise InputError(f"Give a pandas, polars or Arrow frame, not a {kind}.") from None
     if isinstance(frame, pd.Series):
@@ -100,7 +100,7 @@ def _arrow(column: pd.Series | pd.Index) -> pa.Array:
         cells = pa.array(column, from_pandas=True)
         if not _is_opaque(cells.type):
             return cells
-    except (pa.ArrowException, OverflowError):  # a mixture of types
+    except pa.ArrowException, OverflowError:  # a mixture of types
         pass
     return pa.array(column.astype("string"), pa.string())
 

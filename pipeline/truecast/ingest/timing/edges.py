@@ -5,13 +5,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from truecast.core.calendar import Calendar
+from truecast.core.calendar import DAY, Calendar
 from truecast.ingest.cells.days import MONTHS_IN, frequency_named
 from truecast.ingest.cells.text import as_text, matches
 from truecast.ingest.observations import Observations
 from truecast.ingest.reading import Report
 
-_DAY = np.timedelta64(1, "D")
 _RECENT = 7  # periods, so that a quiet weekday has its like among them
 
 
@@ -30,7 +29,7 @@ def drop_summaries(seen: Observations, report: Report) -> None:
     used = seen.dates_in_use(with_a_value=True)
     for length in np.unique(months[used & (months > 0)]):
         finer = np.unique(seen.dates.clock[used & (months < length)])
-        if len(finer) > 2 and np.median(np.diff(finer) / _DAY) < 25 * length:
+        if len(finer) > 2 and np.median(np.diff(finer) / DAY) < 25 * length:
             problem = "Left out {count} of a coarser frequency than the rest ({example})."
             report.flag("skipped_rows", seen.drop(seen.on(months >= length)), problem, seen.example)
             return
@@ -50,9 +49,9 @@ def partial_periods(
     else:  # a log is silent for a while in every period, so look for an unusual silence
         distinct, firsts = np.unique(periods, return_index=True)
         lasts = np.append(firsts[1:], len(periods)) - 1
-        before = (dates.values[firsts] - calendar.beginnings(distinct).values) / _DAY
-        after = (calendar.beginnings(distinct + 1).values - dates.values[lasts]) / _DAY
-        length = np.diff(calendar.beginnings(edges[0] + np.arange(2)).values)[0] / _DAY
+        before = (dates.values[firsts] - calendar.beginnings(distinct).values) / DAY
+        after = (calendar.beginnings(distinct + 1).values - dates.values[lasts]) / DAY
+        length = np.diff(calendar.beginnings(edges[0] + np.arange(2)).values)[0] / DAY
         usual = [np.quantile(s, 0.9) if len(s) else length for s in (before[1:], after[:-1])]
         partial = np.array([before[0], after[-1]]) > 1.25 * np.array(usual) + 0.04 * length
     return edges[partial].tolist() if np.ptp(edges) >= partial.sum() else []

@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from truecast.core.calendar import DAYS_A_YEAR
+from truecast.core.calendar import DAY, DAYS_A_YEAR
 from truecast.ingest.observations import Observations
 from truecast.ingest.reading import FindingKind, Report
-
-_DAY = np.timedelta64(1, "D")
 
 
 def without_strays(seen: Observations, clock: np.ndarray, report: Report) -> np.ndarray:
@@ -25,12 +23,12 @@ def without_strays(seen: Observations, clock: np.ndarray, report: Report) -> np.
     report.flag(kind, seen.drop(cells), problem, seen.example)
     if len(cells):
         used = seen.dates_in_use()
-    return np.where(used, clock, np.datetime64("NaT"))
+    return np.where(used, clock, np.datetime64("NaT", "us"))
 
 
 def _believable_span(dates: np.ndarray) -> tuple[np.datetime64, np.datetime64]:
     """The first and last of sorted, distinct dates, less any few that lie far from the rest."""
-    steps = np.diff(dates) / _DAY
+    steps = np.diff(dates) / DAY
     if len(dates) < 4:  # too few to show what is usual, beyond a wrong century
         far, few = 100 * DAYS_A_YEAR, len(dates) - 2
     else:
@@ -46,18 +44,18 @@ def _main_span(
     seen: Observations, clock: np.ndarray, dates: np.ndarray
 ) -> tuple[np.datetime64, np.datetime64]:
     """Likewise, less whole stretches that lie years from the largest, or belong inside it."""
-    steps = np.diff(dates) / _DAY
+    steps = np.diff(dates) / DAY
     if len(dates) < 4:
         return dates[0], dates[-1]
     stretches = np.split(dates, np.flatnonzero(steps > max(300, 30 * np.median(steps))) + 1)
     main = max(stretches, key=len)
     # A season's trade, or a sparse log, also comes in stretches, but none has most of the dates.
     is_most = len(main) > 2 / 3 * len(dates)
-    far = max(2 * DAYS_A_YEAR, 3 * np.ptp(main) / _DAY) if is_most else 50 * DAYS_A_YEAR
-    soon = np.datetime64("today") + 30 * _DAY
+    far = max(2 * DAYS_A_YEAR, 3 * np.ptp(main) / DAY) if is_most else 50 * DAYS_A_YEAR
+    soon = np.datetime64("today") + 30 * DAY
 
     def is_stray(stretch: np.ndarray) -> bool:
-        if max(stretch[0] - main[-1], main[0] - stretch[-1]) / _DAY >= far:
+        if max(stretch[0] - main[-1], main[0] - stretch[-1]) / DAY >= far:
             return True
         is_in_the_future = main[-1] < soon < stretch[0]
         return is_most and (is_in_the_future or _fills_a_hole(seen, clock, stretch, main))

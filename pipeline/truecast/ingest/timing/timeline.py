@@ -75,7 +75,7 @@ def _counted(seen: Observations, settings: ReadSettings, report: Report) -> Time
             "The times are numbered steps, and --freq, --holidays and events need dates. "
             "Leave those out, or give the file dates such as 2024-01-31."
         )
-    clock = np.where(seen.dates_in_use(), seen.dates.clock, np.datetime64("NaT"))
+    clock = np.where(seen.dates_in_use(), seen.dates.clock, np.datetime64("NaT", "us"))
     steps = Calendar("step").periods(_distinct(clock))
     stride = max(int(np.gcd.reduce(np.diff(steps))), 1)
     calendar = Calendar("step", stride, int(steps[0]) % stride)

@@ -1,5 +1,6 @@
 """Clock times, offsets and daylight saving."""
 
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -28,7 +29,7 @@ def zone_for(dates: Dates, named: str | None) -> str | None:
 def _checked(zone: str | None) -> str | None:
     try:
         return zone and ZoneInfo(zone).key
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise InputError(
             f"--timezone {quoted(zone)} is not a time zone. Give a name such as Europe/Berlin."
         ) from None
@@ -45,7 +46,8 @@ def wall_clock(dates: Dates, zone: str | None) -> np.ndarray:
 def _zone_of_midnights(dates: Dates) -> str | None:
     """Local midnights that are stored in UTC show their zone by moving with its summer time."""
     clock = dates.clock[~np.isnat(dates.clock)]
-    if not (dates.offsets == np.timedelta64(0)).any() or len(pd.unique(_time_of_day(clock))) != 2:
+    is_utc = dates.offsets == np.timedelta64(0, "us")
+    if not is_utc.any() or len(pd.unique(_time_of_day(clock))) != 2:
         return None
     return next((zone for zone in _ZONES if not _time_of_day(_in_zone(clock, zone)).any()), None)
 
@@ -67,7 +69,7 @@ def zone_of(dates: Dates) -> str | None:
 
 
 def minutes_ahead(zone: str, utc: pd.Timestamp) -> int:
-    return utc.tz_localize("UTC").tz_convert(zone).utcoffset() // pd.Timedelta(minutes=1)
+    return utc.tz_localize("UTC").tz_convert(zone).utcoffset() // timedelta(minutes=1)
 
 
 def elapsed(seen: Observations, used: np.ndarray, zone: str, report: Report) -> np.ndarray:
@@ -75,13 +77,13 @@ def elapsed(seen: Observations, used: np.ndarray, zone: str, report: Report) -> 
     summer, winter = (_instants(seen.dates, zone, is_summer) for is_summer in (True, False))
     problem = f"Clocks in {zone} skipped the time in {{count}} ({{example}}). Check --timezone."
     report.flag("unreadable_values", seen.drop(seen.on(np.isnat(summer))), problem, seen.example)
-    earlier = np.where(used, np.minimum(summer, winter), np.datetime64("NaT"))
+    earlier = np.where(used, np.minimum(summer, winter), np.datetime64("NaT", "us"))
     later = np.maximum(summer, winter)
     twice = earlier < later
     if not len(cells := seen.on(twice)):
         return earlier
     repeats = pd.Series(cells).groupby([seen.series[cells], seen.date[cells]])
-    is_oldest_first = np.mean(np.diff(seen.dates.clock[used]) > np.timedelta64(0)) >= 0.5
+    is_oldest_first = np.mean(np.diff(seen.dates.clock[used]) > np.timedelta64(0, "us")) >= 0.5
     cells = cells[repeats.cumcount(ascending=is_oldest_first).to_numpy() % 2 == 1]
     seen.date = seen.date.copy()
     seen.date[cells] = len(earlier) + np.searchsorted(np.flatnonzero(twice), seen.date[cells])

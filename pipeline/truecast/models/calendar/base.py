@@ -19,7 +19,7 @@ class Targets(NamedTuple):
     origins: np.ndarray
     steps: np.ndarray
 
-    def where(self, kept: np.ndarray) -> "Targets":
+    def where(self, kept: np.ndarray) -> Targets:
         return Targets(*(part[kept] for part in self))
 
 
@@ -41,7 +41,7 @@ class CalendarModel(Model):
         """Whether there is enough to learn from."""
         return bool(sample.y.lengths.max() >= 2 * warm_up(sample))
 
-    def learn(self, sample: History) -> "CalendarModel":
+    def learn(self, sample: History) -> CalendarModel:
         """Raises ValueError where there is too little to learn from."""
         if sample.panel.calendar.periods_a_year < self.fewest_a_year:
             raise ValueError(f"it needs at least {self.fewest_a_year} periods a year")
@@ -73,7 +73,7 @@ class CalendarModel(Model):
         return history
 
     @abstractmethod
-    def _learn(self, sample: History) -> "CalendarModel": ...
+    def _learn(self, sample: History) -> CalendarModel: ...
 
     @abstractmethod
     def _quantiles(self, history: History, targets: Targets) -> np.ndarray:

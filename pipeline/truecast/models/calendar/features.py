@@ -6,11 +6,11 @@ far the value lies from a baseline, the recent level plus the weekly pattern, in
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from propcache import cached_property
 
 from truecast.core.panel import Ragged
 from truecast.models.calendar import running

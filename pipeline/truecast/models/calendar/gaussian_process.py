@@ -102,7 +102,7 @@ class _Series:
     is_holiday: np.ndarray
 
     @classmethod
-    def of(cls, history: History, scale: Arcsinh, row: int, flags: tuple[bool, ...]) -> "_Series":
+    def of(cls, history: History, scale: Arcsinh, row: int, flags: tuple[bool, ...]) -> _Series:
         panel, week = history.panel, history.panel.calendar.periods_a_week
         z = scale.values[row][-MOST_POINTS:]
         count, is_missing = len(z) + history.horizon, np.isnan(z)

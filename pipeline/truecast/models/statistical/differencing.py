@@ -20,7 +20,7 @@ class Stationary:
     ahead: np.ndarray  # the forecast if `z` were zero from now on
 
     @classmethod
-    def of(cls, series: Series, differences: float | None = None) -> "Stationary":
+    def of(cls, series: Series, differences: float | None = None) -> Stationary:
         """Without a number of differences, ADF chooses between one and none, or a line."""
         n, fixed = len(series.y), season_of(series)
         y = series.y - fixed[:n]

@@ -80,7 +80,7 @@ def _as_shown(source: str, folder: Path) -> str:
 
     try:
         book = load_workbook(path, data_only=True)
-    except (BadZipFile, KeyError, ValueError):  # the usual reader knows it, or says why not
+    except BadZipFile, KeyError, ValueError:  # the usual reader knows it, or says why not
         return source
     for cell in (cell for sheet in book for row in sheet.iter_rows() for cell in row):
         if type(cell.value) in (int, float) and "%" in cell.number_format:

@@ -28,7 +28,7 @@ class Incumbent:
     notes: list[str]
 
     @classmethod
-    def of(cls, path: str, panel: Panel, settings: ForecastSettings) -> "Incumbent":
+    def of(cls, path: str, panel: Panel, settings: ForecastSettings) -> Incumbent:
         reading = reading_of(settings)
         prefix = f"Your forecasts in {Path(path).name}:"
         try:

@@ -1,7 +1,7 @@
 """The tables that expectations address, each computed when first asked for."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,7 @@ from truecast.quality.profiling.rows import at, carried_forward, faint_level
 from truecast.quality.profiling.shifts import level_shift
 from truecast.quality.profiling.stuck import stuck_run
 
-DAY = pd.Timedelta(days=1)
+DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class RowDatabase(Database):
     def require_driver(cls, url: Url) -> None:
         try:
             _address(url.public).get_dialect().import_dbapi()
-        except (sa.exc.ArgumentError, ValueError):
+        except sa.exc.ArgumentError, ValueError:
             raise InputError(
                 f"{url.public} is not a URL that truecast knows. It takes s3://, gs://, az://, "
                 "postgresql://, mysql://, sqlite:/// and duckdb:///, and any other database once "
@@ -100,7 +100,7 @@ def _address(url: Url) -> sa.URL:
 def _array(cells: Sequence[Any]) -> pa.Array:
     try:
         array = pa.array(cells)
-    except (pa.ArrowException, OverflowError):  # SQLite lets a column mix numbers and text
+    except pa.ArrowException, OverflowError:  # SQLite lets a column mix numbers and text
         return pa.array([None if cell is None else str(cell) for cell in cells])
     return array.cast(pa.float64()) if pa.types.is_decimal(array.type) else array
 

@@ -97,7 +97,7 @@ class _Schema:
         def batches() -> Iterator[pa.RecordBatch]:
             """An error raised here would come back garbled by the driver."""
             for batch in rows:
-                columns = [*map(_exactly, batch.columns, schema.types)]
+                columns = [*map(_exactly, batch.columns, schema.types, strict=True)]
                 misfits.extend(n for n, x in zip(schema.names, columns, strict=True) if x is None)
                 if misfits:
                     return

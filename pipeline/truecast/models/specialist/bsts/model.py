@@ -27,7 +27,7 @@ class Bsts(Model):
     def __init__(self, group: str = "all") -> None:
         self.group = group
 
-    def learn(self, sample: History) -> "Bsts":
+    def learn(self, sample: History) -> Bsts:
         groups = self._groups(sample)
         largest = pd.Series(groups).value_counts().index[:MOST_GROUPS]
         members = {EVERYONE: np.ones(len(sample), bool)}

@@ -34,7 +34,7 @@ class Priors:
     diagnostics: dict[str, float]
 
     @classmethod
-    def learn(cls, members: list[Structure]) -> "Priors":
+    def learn(cls, members: list[Structure]) -> Priors:
         # Always the same number of places, some unused, so that the sampler compiles only once.
         padded = [members[place % len(members)] for place in range(MOST_SERIES)]
         with GLOBAL_RANDOMNESS:

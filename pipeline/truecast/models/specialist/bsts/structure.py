@@ -8,6 +8,7 @@ from a small grid, so what is left is a quadratic in the group's mean coefficien
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -38,15 +39,14 @@ class Structure:
     unit: float
 
     @classmethod
-    def of(cls, series: Series) -> "Structure":
+    def of(cls, series: Series) -> Structure:
         """Of a series that is on its working scale."""
         cycles = series.calendar.cycles[: len(HARMONICS)]
         y = series.y[-max(FEWEST_POINTS, round(MOST_CYCLES * max(cycles, default=1))) :]
         n, length = len(y), len(y) + series.horizon
         periods, unit = series.periods[-length:], _unit(y, series.is_log)
-        pooled = np.column_stack(
-            [np.arange(length), *map(waves, [periods] * len(cycles), cycles, HARMONICS)]
-        )
+        seasons = map(partial(waves, periods), cycles, HARMONICS, strict=False)
+        pooled = np.column_stack([np.arange(length), *seasons])
         known = known_columns(series)[-length:]
         # The target's future is zero here, so its column's errors there are minus its forecast.
         target = np.pad((y - y[-1]) / unit, (0, series.horizon))

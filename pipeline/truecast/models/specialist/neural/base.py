@@ -54,7 +54,7 @@ class Neural(Model):
         """Standardised quantiles, and the network's details for each series."""
         return network.predict(dataset).reshape(len(dataset), -1, len(LEVELS)), {}
 
-    def learn(self, sample: History) -> "Neural":
+    def learn(self, sample: History) -> Neural:
         if sample.horizon > LONGEST_HORIZON:
             raise InputError(
                 f"A neural model's horizon is {LONGEST_HORIZON} at most. Shorten --horizon."

@@ -27,7 +27,7 @@ class Static:
     sd: float = 1.0
 
     @classmethod
-    def inputs_for(cls, name: str, column: np.ndarray) -> list["Static"]:
+    def inputs_for(cls, name: str, column: np.ndarray) -> list[Static]:
         if column.dtype.kind in "fiu":
             return [cls(name, mean=column.mean(), sd=column.std() or 1.0)]
         commonest = pd.Series(column).value_counts().index[:MOST_CATEGORIES]
@@ -51,7 +51,7 @@ class Inputs:
     @classmethod
     def of(
         cls, sample: History, lookback: int, kinds: tuple[str, ...], is_adjusted: bool
-    ) -> "Inputs":
+    ) -> Inputs:
         panel, seasonal = sample.panel, SEASON if sample.season > 2 else ()
         static = [each for item in panel.static.items() for each in Static.inputs_for(*item)]
         return cls(

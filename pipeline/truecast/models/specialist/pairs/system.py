@@ -32,9 +32,7 @@ class System:
     bic: float
 
     @classmethod
-    def select(
-        cls, pair: np.ndarray, waves: np.ndarray, terms: Terms, order: int | None
-    ) -> "System":
+    def select(cls, pair: np.ndarray, waves: np.ndarray, terms: Terms, order: int | None) -> System:
         """By BIC: the number of lags unless it is given, and whether the waves belong."""
         longest = min(order or LONGEST_ORDER, len(pair) // POINTS_A_LAG)
         orders = range(longest if order else 1, longest + 1)
@@ -46,7 +44,7 @@ class System:
         return min(fits, key=lambda system: system.bic)
 
     @classmethod
-    def fit(cls, pair: np.ndarray, outside: np.ndarray, terms: Terms, order: int) -> "System":
+    def fit(cls, pair: np.ndarray, outside: np.ndarray, terms: Terms, order: int) -> System:
         """By least squares, and again weighted by the first residuals' inverse covariance."""
         lags = sliding_window_view(pair[:-1], order, axis=0).swapaxes(1, 2)[:, ::-1]
         design = np.dstack([terms(lags), for_each(outside[order : len(pair)])])

@@ -40,7 +40,8 @@ class Arima(Method):
             seasonal_order = self.seasonal_order if has_season else NO_ORDER
             return estimate(y, x, Orders(*self.order, *seasonal_order, season), self.drift)
         # Searching on what least squares leaves is many times quicker than with every term free.
-        search = AutoARIMA(**{"season_length": season} | self.search).fit(_unexplained(y, x))
+        options: dict[str, Any] = {"season_length": season} | self.search
+        search = AutoARIMA(**options).fit(_unexplained(y, x))
         found = search.model_
         p, q, seasonal_p, seasonal_q, season, d, seasonal_d = found["arma"]
         orders = Orders(p, d, q, seasonal_p, seasonal_d, seasonal_q, season)

@@ -22,7 +22,7 @@ class Chain:
     bic: float
 
     @classmethod
-    def of(cls, fitted: Any, centre: float, unit: float) -> "Chain":
+    def of(cls, fitted: Any, centre: float, unit: float) -> Chain:
         """From statsmodels' fit to `(z - centre) / unit`, in the units of `z`."""
         model, chances = fitted.model, fitted.filtered_marginal_probabilities
         order = np.argsort(model.endog @ chances / chances.sum(axis=0))
