@@ -49,7 +49,7 @@ def test_the_multiprocess_executor_gives_the_same(warehouse, second_file, clean_
     assert_same_results(results(warehouse), clean_second_results)
     assert {path.name for path in (warehouse / "state").iterdir()} <= {
         "lock",
-        "progress",
+        "checkpoint",
         "read_at",
     }
 

@@ -81,7 +81,7 @@ def test_a_missing_driver_gives_its_install_command(scheme, module, extra, monke
     monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.delitem(sys.modules, "truecast.remote.databases.postgres", raising=False)
     outcome = truecast("inspect", f"{scheme}://db.invalid/a?table=t")
-    assert (outcome.status, f"pip install 'truecast[{extra}]'" in outcome.err) == (2, True)
+    assert (outcome.status, f'pip install ".[{extra}]"' in outcome.err) == (2, True)
 
 
 @pytest.mark.parametrize("names", [("1", "2"), ("2015", "2019"), ("20150101", "20190101")])

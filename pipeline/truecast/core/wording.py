@@ -42,3 +42,7 @@ def percent(value: float | None, sign: str = "") -> str:
 def amount(value: float | None) -> str:
     """A value in the data's units: whole from 1,000 up, and to four digits below that."""
     return number(value, ",.0f" if value and abs(value) >= 1000 else "z,.4g")
+
+
+def needs_extra(extra: str) -> str:
+    return f'needs the {extra} extra. In the checkout, run: pip install ".[{extra}]"'

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from truecast.core import progress
 from truecast.core.columns import Tables
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
@@ -42,7 +43,7 @@ def backtest_benchmarks(
                 fallbacks.append(fallback_table({name: forecast}, history))
         return forecasts, fallbacks
 
-    for cutoff, hashes in plan.sampled.items():
+    for cutoff, hashes in progress.in_turn(plan.sampled.items()):
         sampled = pd.Index(panel.hashes).get_indexer(hashes)
         sample = prepare_history(panel, sampled, cutoff, settings)
         work = partial(predict, fitted[cutoff], sample)

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from truecast.charts.picture import Picture
+from truecast.core import progress
 from truecast.core.columns import Tables
 from truecast.core.errors import InputError
 from truecast.core.fallbacks import fallback_notes
@@ -154,8 +155,10 @@ class Forecaster:
             return ensemble, cache.get(cutoff, role, partial(trainer.base_models, others, cutoff))
 
         with in_parallel(plan.settings, panel) as each:
-            trainer.prefetch([c for c in cutoffs if not cache.has(c, "fit")], each)
-            fits = list(each(fit, cutoffs))
+            with progress.part(0, 0.5):
+                trainer.prefetch([c for c in cutoffs if not cache.has(c, "fit")], each)
+            with progress.part(0.5, 1):
+                fits = list(progress.track(each(fit, cutoffs), len(cutoffs)))
         self.plan, self.code = plan, source_digest()
         self.ensembles, self.others = (
             dict(zip(cutoffs, x, strict=True)) for x in zip(*fits, strict=True)

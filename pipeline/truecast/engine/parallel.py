@@ -9,6 +9,7 @@ import numpy as np
 from joblib import cpu_count, parallel_config
 from threadpoolctl import threadpool_limits
 
+from truecast.core import progress
 from truecast.core.columns import Tables
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
@@ -34,7 +35,8 @@ def map_blocks(
     work: Callable[[Panel], Tables], panel: Panel, blocks: list[range], settings: ForecastSettings
 ) -> Tables:
     with in_parallel(settings, panel) as each:
-        for tables in each(lambda rows: list(work(panel.take(np.asarray(rows)))), blocks):
+        made = each(lambda rows: list(work(panel.take(np.asarray(rows)))), blocks)
+        for _, tables in zip(progress.track(blocks, len(panel), len), made, strict=True):
             yield from tables
 
 

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from truecast.core import progress
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.core.settings.forecasting import horizon_of
@@ -47,14 +48,20 @@ class Trainer:
 
     def prefetch(self, cutoffs: Iterable[int], each: Callable) -> None:
         """Make the training sets of these cutoffs ahead of need, through a parallel `map`."""
-        wanted = {(origin, self._since(c)) for c in cutoffs for origin in self.origins(c)}
-        list(each(lambda pair: self.rows_at(*pair, False), wanted))
+        kinds = [False] * bool(self.spec.fast) + [True] * bool(self.spec.slow)
+        wanted = {
+            (origin, self._since(cutoff), slow)
+            for cutoff in cutoffs
+            for slow in kinds
+            for origin in self.origins(cutoff, slow)
+        }
+        list(progress.track(each(lambda key: self.rows_at(*key), wanted), len(wanted)))
 
     def ensemble(self, cutoff: int, live: Uncalibrated | None = None) -> Ensemble:
         cutoff = latest_observed(self.panel, cutoff)  # all may be out of stock
         view = View.of(self._sample(cutoff, self.spec.members), self.spec)
         members = self._members(self.spec.members, view, cutoff)
-        training, is_slow = self._training_set(cutoff, slow=False), bool(self.spec.slow)
+        training, is_slow = self._training_set(cutoff, not self.spec.fast), bool(self.spec.slow)
         dated = learn_calendar_models(self.panel, cutoff, self.settings, self.spec)
         hindcast = partial(with_hindcasts, dated, self.panel, cutoff, self.settings)
         hindcasts = hindcast(training, MOST_HINDCASTS)
@@ -76,7 +83,7 @@ class Trainer:
         """Newest first, on a grid. A long horizon skips periods."""
         calendar, periods = self.panel.calendar, [cutoff]
         stride = calendar.coprime(self.horizon // 12)
-        grids = [(stride, MOST_ORIGINS)] if self.spec.fast else []
+        grids = [(stride, MOST_ORIGINS)]
         if slow:
             grids = [(max(self.horizon // 2, 1), self._slow_origins(cutoff))]
         elif self.spec.calendar and calendar.is_finer_than_monthly:
@@ -123,7 +130,7 @@ class Trainer:
     def _parts(self, cutoff: int, slow: bool) -> list[tuple[StackingRows, StackingRows]]:
         # With no earlier origin, the cutoff's own forecasts give the columns and no known row.
         origins, since = self.origins(cutoff, slow) or [cutoff], self._since(cutoff)
-        return [self.rows_at(origin, since, slow or not self.spec.fast) for origin in origins]
+        return [self.rows_at(origin, since, slow) for origin in origins]
 
     def _since(self, cutoff: int) -> int:
         """The first period that had the same covariates in use as the cutoff."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from truecast.core import progress
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings, ReadSettings
@@ -67,12 +68,14 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
     labels, numbers = _columns_to_load(head, layout, settings)
     form = _number_format(source, head, numbers, settings)
     table = load(_with_future(source, [*future, *planned], layout), labels, numbers, form)
+    progress.report(0.6)
     seen = melt(table, layout, settings, report)
     typed = {name: table.labels[name].distinct.type for name in seen.keys if name in table.labels}
     report.integer_keys = [name for name in typed if pa.types.is_integer(typed[name])]
     for name in set(layout.keys) - {*settings.static, settings.tier_column}:
         del table.labels[name]  # the observations know their series, so free the memory
     timeline = (as_of.timeline if settings.as_of else find_timeline)(seen, settings, report)
+    progress.report(0.75)
     panel = assemble(seen, timeline, form, settings, described, report)
 
     used = {*numbers, *labels} - set(layout.keys) | {

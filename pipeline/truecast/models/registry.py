@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from truecast.core.errors import InputError
+from truecast.core.wording import needs_extra
 from truecast.models.base import Model
 from truecast.models.catalogue import MODELS, Entry
 
@@ -31,8 +32,7 @@ def load(name: str) -> type[Model]:
         model_class = resolve_name(listed.path)
     except (ImportError, AttributeError, ValueError) as error:
         if listed.extra:
-            command = f'pip install ".[{listed.extra}]"'
-            raise InputError(f"{name} needs an extra. In the checkout, run: {command}") from error
+            raise InputError(f"{name} {needs_extra(listed.extra)}") from error
         raise InputError(f"The model {name} cannot be imported: {error}") from error
     if not (isinstance(model_class, type) and issubclass(model_class, Model)):
         raise InputError(f"{name} must be a subclass of truecast.models.base.Model.")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from truecast.core import progress
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import QualitySettings
@@ -45,13 +46,15 @@ def check(
     elif not is_blocked:
         results.append(SCHEMA.result("No series has a value that can be read."))
     if not any(result.stops_run for result in results):
-        losses = threshold_results(profile, [c for c in wanted if c.table == "losses"])
+        with progress.part(0, 0.1):
+            losses = threshold_results(profile, [c for c in wanted if c.table == "losses"])
         results += [replace(result, blocking=not settings.accept_loss) for result in losses]
     # On series that were misread, cut off or another data set's, the rest would raise false alarms.
     if cause := next((result.name for result in results if result.stops_run), None):
         return _completed(results, f"{cause} stopped the run first")
 
-    results += threshold_results(profile, [c for c in wanted if c.table != "losses"])
+    with progress.part(0.1, 0.9):
+        results += threshold_results(profile, [c for c in wanted if c.table != "losses"])
     own = own_results(profile)
     results += [_sum_up(own, blocking) for blocking in {result.blocking for result in own}]
     strict = settings.blocking_checks

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from truecast.core.errors import InputError
+from truecast.core.wording import needs_extra
 from truecast.runner.shards import Shards
 from truecast.runner.work import forecast_shard
 
@@ -18,7 +19,7 @@ REPLACEMENT = 60  # seconds, for another worker once the last has gone
 def connected(address: str, shared: Path) -> Iterator[Any]:
     """A client of a cluster that has workers, which all see the `shared` folder."""
     if not importlib.util.find_spec("distributed"):
-        raise InputError("--scheduler needs the dask extra: pip install 'truecast[dask]'.")
+        raise InputError(f"--scheduler {needs_extra('dask')}")
     from distributed import Client
 
     try:

@@ -14,12 +14,13 @@ from typing import Protocol
 
 from truecast.core.errors import InputError
 from truecast.core.files import save_pickle
+from truecast.core.progress import Bar
 from truecast.core.settings import Settings
 from truecast.quality.records import CheckResult, checks_table
 from truecast.runner import ending
+from truecast.runner.checkpoint import Checkpoint
 from truecast.runner.inputs import localised
 from truecast.runner.lock import Reservation, locked
-from truecast.runner.progress import Progress
 from truecast.runner.request import Request
 from truecast.runner.shards import Shards
 from truecast.warehouse.build import Build
@@ -48,6 +49,14 @@ class Run:
     error: BaseException | None = None
     is_over: bool = False  # no stage comes after those that it has begun
     reworded: Callable[[str], str] = str  # a message, for whoever started the run
+    stage: tuple[str, Bar] | None = None
+
+    def begin(self, doing: str) -> Bar:
+        """Several steps may make one stage, and then share its bar."""
+        if not self.stage or self.stage[0] != doing:
+            self.log.info(doing)
+            self.stage = doing, Bar(lambda text: self.log.info(f"{doing}: {text}"))
+        return self.stage[1]
 
     def warn(self, message: str) -> None:
         self.log.warning(self.reworded(message))
@@ -56,16 +65,16 @@ class Run:
         self.checks, run_id = checks, self.row.run_id
         self.warehouse.record.write("quality_checks", run_id, checks_table(checks, run_id))
 
-    def advance(self, progress: Progress) -> None:
-        save_pickle(self.warehouse.progress, progress)
-        self.progress = self._take_up(progress)
+    def advance(self, checkpoint: Checkpoint) -> None:
+        save_pickle(self.warehouse.checkpoint, checkpoint)
+        self.checkpoint = self._take_up(checkpoint)
 
     @cached_property
-    def progress(self) -> Progress:
+    def checkpoint(self) -> Checkpoint:
         """A run that has not read the file goes on from where the latest one got to."""
-        progress = Progress.load(self.warehouse)
-        progress.require_fit(self.request)
-        return self._take_up(progress)
+        checkpoint = Checkpoint.load(self.warehouse)
+        checkpoint.require_fit(self.request)
+        return self._take_up(checkpoint)
 
     @property
     def local(self) -> Settings:
@@ -74,26 +83,26 @@ class Run:
 
     @property
     def shards(self) -> Shards:
-        if self.progress.shards is None:
+        if self.checkpoint.shards is None:
             raise InputError("The panel has not been prepared. Run all the steps.")
-        return self.progress.shards
+        return self.checkpoint.shards
 
     @property
     def build(self) -> Build:
         return self.warehouse.build(self.row.run_id)
 
-    def _take_up(self, progress: Progress) -> Progress:
+    def _take_up(self, checkpoint: Checkpoint) -> Checkpoint:
         """The work in hand decides what this run is a run of."""
-        self.settings, self.checks = progress.settings, progress.checks
+        self.settings, self.checks = checkpoint.settings, checkpoint.checks
         self.row = replace(
             self.row,
             source=self.settings.file,
             settings=self.settings.model_dump_json(),
-            fingerprint=progress.fingerprint,
-            **progress.facts,
+            fingerprint=checkpoint.fingerprint,
+            **checkpoint.facts,
         )
         self.warehouse.record.write_run(self.row)
-        return progress
+        return checkpoint
 
 
 @contextmanager

@@ -47,6 +47,12 @@ class Shards:
     def forecaster(self) -> Path:
         return self.folder / FORECASTER
 
+    def span(self, part: str) -> tuple[float, float]:
+        """About how much of the forecasting is done before this part, and after it."""
+        totals = len(self.blocks) / 3 * self.plan.settings.has_totals
+        place, whole = [*self.names, TOTALS].index(part), len(self.names) + totals
+        return place / whole, 1.0 if part == TOTALS else (place + 1) / whole
+
     def read(self, rows: np.ndarray | None = None) -> Panel:
         return self.plan.for_models(load_panel(self.panel, rows))
 

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from truecast import ingest, quality
+from truecast.core import progress
 from truecast.core.errors import InputError
 from truecast.core.files import save_pickle
 from truecast.engine.fingerprint import fingerprint
@@ -21,8 +22,9 @@ from truecast.quality.records import CheckResult
 from truecast.report.pages import publish_report
 from truecast.runner import cluster, ending, inputs, replay, work
 from truecast.runner.alerts import drift_alerts, exception_alerts
-from truecast.runner.progress import Progress
+from truecast.runner.checkpoint import Checkpoint
 from truecast.runner.run import Run
+from truecast.runner.shards import TOTALS
 from truecast.warehouse import pruning, publishing, sinks
 from truecast.warehouse.dbt import NodeResult
 from truecast.warehouse.record import SCHEMAS
@@ -41,9 +43,9 @@ def stage[T](doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """Tells whoever watches, and remembers a failure for the run's end."""
 
     def staged(function: Callable[..., T], run: Run, *arguments: Any) -> T:
-        run.log.info(doing)
         try:
-            return function(run, *arguments)
+            with progress.reporting_to(run.begin(doing)):
+                return function(run, *arguments)
         except BaseException as error:
             if isinstance(error, InputError):
                 error.args = (run.reworded(str(error)),)
@@ -61,7 +63,7 @@ def stage[T](doing: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
 
 @stage("Finding the files")
 def find_files(run: Run) -> Facts:
-    if run.settings.sink and not run.settings.as_of:  # a missing one should not wait for the end
+    if run.row.has_sinks:  # a missing one should not wait for the end
         sinks.require_drivers(run.settings.sink)
     inputs.fetch(run.settings, run.warehouse, run.row.run_id)
     files = ingest.source_files(run.local.file)
@@ -106,25 +108,27 @@ def accept(run: Run, reading: ingest.Reading) -> Facts:
     save_panel(panel, run.warehouse.panel(key))
     save_pickle(run.warehouse.integer_keys(key), reading.integer_keys)
     versions = inputs.fetch(run.settings, run.warehouse, run.row.run_id)
-    run.advance(Progress(run.settings, run.row.started_at, versions, run.checks, live, key, facts))
+    run.advance(
+        Checkpoint(run.settings, run.row.started_at, versions, run.checks, live, key, facts)
+    )
     summary = {topic: run.reworded(text) for topic, text in reading.summary.items()}
     return {**summary, "row_count": facts["observations"], "fingerprint": key}
 
 
 @stage("Preparing")
 def prepare(run: Run) -> Facts:
-    progress, warehouse, settings = run.progress, run.warehouse, run.local
+    checkpoint, warehouse, settings = run.checkpoint, run.warehouse, run.local
     if settings.scheduler:  # a wrong address should not wait for the learning to end
         with cluster.connected(settings.scheduler, warehouse.state):
             pass
-    key, count = progress.fingerprint, settings.shards
+    key, count = checkpoint.fingerprint, settings.shards
     places = warehouse.shards(key, count), warehouse.cache
-    shards, notes = work.prepare(warehouse.panel(key), settings, *places, count, progress.live)
+    shards, notes = work.prepare(warehouse.panel(key), settings, *places, count, checkpoint.live)
     if settings.overrides:  # a mistake in them should not wait for the forecasts
         notes += work.read_overrides(shards, settings.overrides).notes
     plan = shards.plan
     facts = {"horizon": plan.horizon, "origins": len(plan.cutoffs), "shards": len(shards.names)}
-    run.advance(replace(progress, shards=shards, facts=progress.facts | facts))
+    run.advance(replace(checkpoint, shards=shards, facts=checkpoint.facts | facts))
     for note in notes:
         run.warn(note)
     cutoffs = ", ".join(map(plan.calendar.name, plan.cutoffs))
@@ -135,7 +139,7 @@ def prepare(run: Run) -> Facts:
 
 @stage("Learning")
 def learn(run: Run) -> Facts:
-    live = run.progress.live
+    live = run.checkpoint.live
     published = run.warehouse.record.forecasts_of(live, _rescaled(run)) if live else {}
     return work.learn(run.shards, published)
 
@@ -147,15 +151,15 @@ def fan_out(run: Run) -> list[str]:
     if address := run.settings.scheduler:
         with cluster.connected(address, run.warehouse.state) as client:
             for name in cluster.forecast_shards(client, shards):
-                _tell_progress(run, name)
+                progress.report(shards.span(name)[1])
     return shards.names
 
 
 @stage("Forecasting")
 def forecast(run: Run, number: int) -> Facts:
     """Shards are counted from 1."""
-    _tell_progress(run, shard := run.shards.names[number - 1])
-    return work.forecast_shard(run.shards, shard)
+    with progress.part(*run.shards.span(shard := run.shards.names[number - 1])):
+        return work.forecast_shard(run.shards, shard)
 
 
 @stage("Forecasting")
@@ -163,7 +167,8 @@ def gather(run: Run) -> Facts:
     # Re-executing from a failure runs only the failed shards, and not those that never began.
     for shard in run.shards.names:
         work.forecast_shard(run.shards, shard)
-    work.add_up(run.shards)
+    with progress.part(*run.shards.span(TOTALS)):
+        work.add_up(run.shards)
     size = _megabytes(run.shards.results.rglob("*.parquet"))
     return {"shards": len(run.shards.names), "megabytes": size}
 
@@ -214,9 +219,9 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
         run.warn("The live tables will hold this replay after the next run without --as-of.")
     publishing.publish(warehouse, made)
     if not run.row.as_of:
-        save_pickle(warehouse.read_at, run.progress.read_at)
-        if run.progress.versions:
-            save_pickle(warehouse.versions, run.progress.versions)
+        save_pickle(warehouse.read_at, run.checkpoint.read_at)
+        if run.checkpoint.versions:
+            save_pickle(warehouse.versions, run.checkpoint.versions)
     pruning.prune_store(warehouse, in_hand=run.row.fingerprint)
     pruning.prune_cache(warehouse)
     pruning.prune_inputs(warehouse)
@@ -226,7 +231,7 @@ def publish(run: Run) -> tuple[Facts, list[Facts]]:
 
 def sink(run: Run) -> Facts:
     """Of whichever run is published, so that it can be tried again by itself."""
-    return _write_sinks(run) if run.settings.sink and not run.settings.as_of else {}
+    return _write_sinks(run) if run.row.has_sinks else {}
 
 
 @stage("Writing the sinks")
@@ -242,7 +247,7 @@ def report(run: Run) -> Facts:
     """No facts if it cannot be written, which fails no run."""
     run.is_over = True
     if run.request.stated:  # a report cannot honour settings that the results lack
-        _ = run.progress
+        _ = run.checkpoint
     try:
         publish_report(run.warehouse)
     except Exception as error:
@@ -267,18 +272,15 @@ def run_all(run: Run) -> Facts:
     return facts | sink(run) | report(run)
 
 
-def _tell_progress(run: Run, shard: str) -> None:
-    names = run.shards.names
-    run.log.info(f"Forecasting: shard {names.index(shard) + 1} of {len(names)}")
-
-
 def _rescaled(run: Run) -> pd.Series:
     """New over old, for each series that this delivery has in a new unit."""
-    progress, warehouse = run.progress, run.warehouse
-    is_intact = any(check.name == "rewritten_history" and check.passed for check in progress.checks)
+    checkpoint, warehouse = run.checkpoint, run.warehouse
+    is_intact = any(
+        check.name == "rewritten_history" and check.passed for check in checkpoint.checks
+    )
     if is_intact or (previous := published_panel(warehouse)) is None:
         return pd.Series(dtype=float)
-    return unit_factors(previous, load_panel(warehouse.panel(progress.fingerprint)))
+    return unit_factors(previous, load_panel(warehouse.panel(checkpoint.fingerprint)))
 
 
 def _give_back_memory() -> None:

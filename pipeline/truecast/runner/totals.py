@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from truecast.core import progress
 from truecast.core.columns import Tables
 from truecast.engine.forecaster import Forecaster
 from truecast.engine.parallel import in_threads
@@ -51,7 +52,7 @@ def totals(shards: Shards, forecaster: Forecaster, new: pa.Table | None) -> Tabl
             with in_threads() as each:
                 yield from each(partial(read, path, metadata), range(metadata.num_row_groups))
 
-    for cutoff in [*plan.cutoffs, plan.end]:
+    for cutoff in progress.in_turn([*plan.cutoffs, plan.end]):
         windows = forecaster.ensembles[cutoff].windows
         assert windows is not None, "a run with totals keeps them"
         dependence = Dependence(windows, cutoff, windows.is_count)

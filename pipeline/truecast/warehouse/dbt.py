@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -49,11 +49,16 @@ def manifest_path() -> Path:
 
 
 def build(
-    database: Path, selection: list[str] | None = None, *, unit_tests: bool = False
+    database: Path,
+    selection: list[str] | None = None,
+    on_done: Callable[[str, int], None] = lambda name, count: None,
+    *,
+    unit_tests: bool = False,
 ) -> list[NodeResult]:
     """`dbt build` in a loaded `truecast.duckdb`, which then stands alone if it is whole and ok.
 
     A `selection` names models and tests. The file is new, so the models that they read come too.
+    `on_done` hears the name of each as it ends, and how many there are.
     """
     from dbt.contracts.graph.manifest import Manifest
 
@@ -66,8 +71,14 @@ def build(
         command += ["--exclude-resource-type", "unit_test"]
     if selection is not None:
         command += ["--indirect-selection=empty", "--select", *(f"+{name}" for name in selection)]
+
+    def listen(event: Any) -> None:
+        if event.info.name in ("LogModelResult", "LogTestResult"):
+            count = getattr(event.data, "total", None) or event.data.num_models
+            on_done(event.data.node_info.node_name, count)
+
     with TemporaryDirectory(dir=database.parent) as target:
-        results = [_node_result(result) for result in _invoke(command, Path(target), manifest)]
+        results = [*map(_node_result, _invoke(command, Path(target), manifest, listen))]
     if selection is None and all(result.ok for result in results):
         unload(database)
     return results
@@ -89,7 +100,7 @@ def _variables(database: Path) -> str:
     return json.dumps({"duckdb": profile}, ensure_ascii=False)
 
 
-def _invoke(command: list[str], target: Path, manifest: Any = None) -> Any:
+def _invoke(command: list[str], target: Path, manifest: Any = None, *callbacks: Callable) -> Any:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
@@ -98,7 +109,7 @@ def _invoke(command: list[str], target: Path, manifest: Any = None) -> Any:
     quiet = ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
     try:
         with _without_dbt_variables():
-            outcome = dbtRunner(manifest).invoke([*command, *options, *quiet])
+            outcome = dbtRunner(manifest, [*callbacks]).invoke([*command, *options, *quiet])
     finally:
         DuckDBConnectionManager.close_all_connections()
     if outcome.exception:

@@ -28,7 +28,7 @@ class Warehouse:
         self.state = self.root / "state"  # the lock, and how far the latest run got
         self.unfinished = self.state / "unfinished"  # the id of a run that has yet to end
         self.reservation = self.state / "reservation"  # of a run that is between two steps
-        self.progress = self.state / "progress"
+        self.checkpoint = self.state / "checkpoint"
         self.read_at = self.state / "read_at"  # when the published results' input was read
         self.seat = self.state / "seat"  # its place in a UI that serves several
         self.versions = self.state / "versions"  # of those of its inputs that are at a URL

@@ -1,5 +1,10 @@
 """Making a build, and putting it in front of readers in one step."""
 
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from truecast.core import progress
 from truecast.core.errors import InputError
 from truecast.core.files import point, remove
 from truecast.warehouse import dbt
@@ -18,10 +23,24 @@ def make(
     build.folder.mkdir(parents=True)
     run_id = run.run_id if run else None
     load(build.database, warehouse.results(run), warehouse.record.folder, run_id)
-    nodes = dbt.build(build.database, selection)
+    nodes = dbt.build(build.database, selection, _reporting(warehouse.results(run)))
     if not all(node.ok for node in nodes):
         warehouse.record.require_whole(thoroughly=True)  # DuckDB would not name the file
     return nodes
+
+
+def _reporting(results: Path) -> Callable[[str, int], None]:
+    """About half of the time goes to copying the results, and the rest is spread over all nodes."""
+    sizes: Counter[str] = Counter()
+    for file in results.glob("*/*.parquet"):
+        sizes[file.parent.name] += file.stat().st_size
+    report, shares = progress.reporter(), []
+
+    def on_done(name: str, count: int) -> None:
+        shares.append((sizes[name] / max(sizes.total(), 1) + 1 / count) / 2)
+        report(sum(shares))
+
+    return on_done
 
 
 def require_sound(nodes: list[dbt.NodeResult]) -> None:

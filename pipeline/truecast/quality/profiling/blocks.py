@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 
+from truecast.core import progress
 from truecast.core.panel import Panel
 
 Columns = dict[str, np.ndarray]
@@ -31,7 +32,8 @@ def measure(panel: Panel, measures: Callable[[np.ndarray, np.ndarray], Columns])
             return pd.DataFrame(measures(rows, y), index=rows)
 
     with ThreadPoolExecutor(4) as pool:
-        frame = pd.concat(pool.map(measure_block, blocks(panel))).sort_index(ignore_index=True)
+        frames = progress.track(pool.map(measure_block, blocks(panel)), len(panel), len)
+        frame = pd.concat(frames).sort_index(ignore_index=True)
     for name in frame.filter(regex="_ds$"):
         frame[name] = panel.calendar.labels(frame[name].to_numpy())
     frame.insert(0, "unique_id", panel.ids)

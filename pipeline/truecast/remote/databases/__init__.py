@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 from truecast.core.errors import InputError
 from truecast.core.urls import Url
+from truecast.core.wording import needs_extra
 from truecast.remote.databases.base import Database
 from truecast.remote.errors import reaching
 
@@ -30,8 +31,6 @@ def driver_for(url: Url) -> type[Database]:
         kind.require_driver(url)
     except ModuleNotFoundError as error:
         if extra := _EXTRAS.get(str(error.name)):
-            raise InputError(
-                f"{url.scheme}:// needs the {extra} extra: pip install 'truecast[{extra}]'."
-            ) from None
+            raise InputError(f"{url.scheme}:// {needs_extra(extra)}") from None
         raise InputError(f"{url.scheme}:// needs its driver: pip install {error.name}.") from None
     return kind

@@ -1,5 +1,6 @@
 """Copies of the published tables, in a database or an object store."""
 
+from truecast.core import progress
 from truecast.core.errors import SinkError, cause_of
 from truecast.core.urls import Url, is_database
 from truecast.core.wording import counted
@@ -19,7 +20,7 @@ def require_drivers(sinks: list[str]) -> None:
 def write(warehouse: Warehouse, sinks: list[str], tables: list[str]) -> list[str]:
     """Says what each got. One that fails does not keep the others from being written."""
     written, problems = [], []
-    for sink in sinks:
+    for sink in progress.in_turn(sinks):
         try:
             with warehouse.read() as connection:
                 shipment = Shipment(warehouse, Results(connection), tables)

@@ -9,6 +9,7 @@ from uuid import UUID
 import pyarrow as pa
 import sqlalchemy as sa
 
+from truecast.core import progress
 from truecast.core.urls import Url
 from truecast.remote.databases import Database, connected
 from truecast.warehouse.sinks.shipment import Mark, Shipment
@@ -35,7 +36,7 @@ def write_tables(sink: str, shipment: Shipment) -> list[str]:
             if not schema.has(name):
                 schema.record(name, shipment.mark)
             schema.fit(name, shipment.rows(name).schema)
-        for name in names:
+        for name in progress.in_turn(names, shipment.count):
             schema.record(name, shipment.mark)
             schema.replace(name, shipment.rows(name))
         database.commit()

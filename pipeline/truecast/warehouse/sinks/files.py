@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
+from truecast.core import progress
 from truecast.core.files import replacing
 from truecast.core.urls import Url, is_url
 from truecast.remote.errors import reaching
@@ -20,13 +21,15 @@ _MARK = b"truecast"  # in a file's own metadata
 
 def write_files(sink: str, shipment: Shipment) -> list[str]:
     if not is_url(sink):
-        for name in (names := _names(fs.LocalFileSystem(), sink, sink, shipment)):
+        names = _names(fs.LocalFileSystem(), sink, sink, shipment)
+        for name in progress.in_turn(names, shipment.count):
             with replacing(Path(sink, f"{name}.parquet")) as draft:
                 _write(draft, name, shipment)
         return names
     with reaching(Url.of(sink)) as url, TemporaryDirectory(dir=shipment.warehouse.state) as scratch:
         store, folder = open_store(url)
-        for name in (names := _names(store, folder, sink, shipment)):
+        names = _names(store, folder, sink, shipment)
+        for name in progress.in_turn(names, shipment.count):
             _write(draft := Path(scratch, name), name, shipment)
             # Closing publishes whatever was written, so it all goes in one call. Arrow's own
             # `copy_files` would not say if the upload failed.

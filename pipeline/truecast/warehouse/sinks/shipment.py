@@ -10,6 +10,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from truecast.core import progress
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
 from truecast.warehouse.export import Export, require_table
@@ -66,6 +67,7 @@ class Shipment:
         """With `run_id`, and with the same types in every run."""
         has_times = bool(re.search(_HAS_TIMES, self.results.frequency))
         integers = load_pickle(self.warehouse.integer_keys(self.run.fingerprint)) or []
+        count = self.count(table)  # first, as another query would end the stream
         batches = Export.of(self.results, table, has_times, integers).batches
 
         def shipped(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -74,7 +76,8 @@ class Shipment:
             return pa.record_batch(run_ids | columns)
 
         schema = shipped(pa.RecordBatch.from_pylist([], batches.schema)).schema
-        return pa.RecordBatchReader.from_batches(schema, map(shipped, batches))
+        tracked = progress.track(batches, count, len)
+        return pa.RecordBatchReader.from_batches(schema, map(shipped, tracked))
 
     def _owns(self, mark: Mark) -> bool:
         """A warehouse may be moved or begun again, and still follows the same data."""

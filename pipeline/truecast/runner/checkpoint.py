@@ -19,7 +19,7 @@ _REMEDY = "Run all the steps, which reuses whatever still holds."
 
 
 @dataclass(frozen=True)
-class Progress:
+class Checkpoint:
     settings: Settings
     read_at: datetime  # the input held nothing newer
     versions: Versions
@@ -30,8 +30,8 @@ class Progress:
     shards: Shards | None = None
 
     @staticmethod
-    def load(warehouse: Warehouse) -> Progress:
-        saved: Progress | None = load_pickle(warehouse.progress)
+    def load(warehouse: Warehouse) -> Checkpoint:
+        saved: Checkpoint | None = load_pickle(warehouse.checkpoint)
         if saved is None or not (path := warehouse.panel(saved.fingerprint)).exists():
             raise InputError(f"The earlier steps' work is not in hand. {_REMEDY}")
         local = localised(saved.settings, warehouse)
