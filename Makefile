@@ -33,9 +33,7 @@ test-wheel: .venv/installed
 	touch $@
 
 # The extras get their own environment, so that `make test` proves the core free of them.
-# PyTorch comes through pip, which honours a machine's own settings for where to find it.
 .venv-all/installed: .venv/installed
-	$(PYTHON) -m venv .venv-all
-	.venv-all/bin/python -m pip install --quiet --constraint constraints.txt torch
+	$(PYTHON) -m venv --without-pip .venv-all
 	$(subst $(BIN)/python,.venv-all/bin/python,$(INSTALL)) --editable ".[dev,all]"
 	touch $@

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+QUICK_PARQUET = {"compression": "none", "write_statistics": False}  # for files read once, whole
+
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """The leaderboard's other models: fast ones on the sample, slow ones on what a budget buys."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -12,14 +13,14 @@ from truecast.core.columns import Tables
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.engine.cache import NO_CACHE, Cache
-from truecast.engine.parallel import workers_for
+from truecast.engine.parallel import in_threads, workers_for
 from truecast.engine.plan import BacktestPlan
 from truecast.engine.rows import backtest_tables, fallback_table
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.postprocessing import postprocess
 from truecast.ensemble.spec import BASELINE
 from truecast.models.forecast import Forecast
-from truecast.models.registry import entry
+from truecast.models.registry import entry, is_fast
 from truecast.prepare.history import History, prepare_history
 
 AUTO_ETS_COST = 70  # budgets are counted in its fits
@@ -32,25 +33,33 @@ def backtest_benchmarks(
 ) -> Tables:
     settings = plan.settings
 
-    def predict(models: BaseModels, sample: History) -> tuple[list[Forecast], list[pa.Table]]:
-        forecasts, fallbacks = [], []
-        for name in models.models:
-            if len(rows := _affordable(name, sample, models, settings)):
-                history = sample if len(rows) == len(sample) else sample.take(rows)
-                with workers_for([name], history.panel):
-                    forecast = models.predict(name, history)
-                forecasts.append(replace(postprocess(forecast, history, name), rows=rows))
-                fallbacks.append(fallback_table({name: forecast}, history))
-        return forecasts, fallbacks
+    def backtest(
+        models: BaseModels, sample: History, name: str
+    ) -> tuple[Forecast, pa.Table] | None:
+        if not len(rows := _affordable(name, sample, models, settings)):
+            return None
+        history = sample if len(rows) == len(sample) else sample.take(rows)
+        with nullcontext() if is_fast(name) else workers_for([name], history.panel):
+            forecast = models.predict(name, history)
+        made = replace(postprocess(forecast, history, name), rows=rows)
+        return made, fallback_table({name: forecast}, history)
+
+    def predict(models: BaseModels, sample: History) -> list[tuple[Forecast, pa.Table]]:
+        work, names = partial(backtest, models, sample), models.models
+        with in_threads("blas") as each:  # the fast models go on beside the slow ones
+            fast = each(work, filter(is_fast, names))
+            slow = [work(name) for name in names if not is_fast(name)]
+            return [*filter(None, [*fast, *slow])]
 
     for cutoff, hashes in progress.in_turn(plan.sampled.items()):
         sampled = pd.Index(panel.hashes).get_indexer(hashes)
         sample = prepare_history(panel, sampled, cutoff, settings)
         work = partial(predict, fitted[cutoff], sample)
-        forecasts, fallbacks = cache.get(cutoff, "benchmarks", work)
+        made = cache.get(cutoff, "benchmarks", work)
         actuals = panel.after(sampled, cutoff, plan.horizon)
+        forecasts = [forecast for forecast, _ in made]
         yield from backtest_tables(forecasts, sample, actuals, settings.tolerance)
-        yield from (("fallbacks", table) for table in fallbacks)
+        yield from (("fallbacks", table) for _, table in made)
 
 
 def _affordable(

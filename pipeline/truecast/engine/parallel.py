@@ -58,8 +58,9 @@ def in_parallel(
 
 
 @contextmanager
-def in_threads() -> Iterator[Callable[[Callable, Iterable], Iterator]]:
-    with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as threads:
+def in_threads(limited: str | None = None) -> Iterator[Callable[[Callable, Iterable], Iterator]]:
+    """The libraries get one thread each meanwhile: all of them, or those of one kind."""
+    with threadpool_limits(1, limited), ThreadPoolExecutor(cpu_count()) as threads:
         yield threads.map
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from truecast.core.files import atomically, load_pickle, save_pickle
+from truecast.core.files import QUICK_PARQUET, atomically, load_pickle, save_pickle
 from truecast.core.panel import Panel
 from truecast.engine.cache import Cache
 from truecast.engine.plan import BacktestPlan
@@ -20,7 +20,6 @@ from truecast.warehouse.store import load_panel
 
 BENCHMARKS = "benchmarks"  # the one shard that is a set of models, not of series
 TOTALS = "totals"
-_QUICK = {"compression": "none", "write_statistics": False}  # the files are read once, whole
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Shards:
             for name, table in tables:
                 if name not in writers:
                     draft = stack.enter_context(atomically(self.results / name / f"{part}.parquet"))
-                    writer = parquet_writer(draft, table.schema, **_QUICK)
+                    writer = parquet_writer(draft, table.schema, **QUICK_PARQUET)
                     writers[name] = stack.enter_context(writer)
                 writers[name].write_table(table)
                 counts[name] += len(table)

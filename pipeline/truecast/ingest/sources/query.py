@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from truecast.core.errors import InputError
+from truecast.core.files import QUICK_PARQUET
 from truecast.core.urls import Url
 from truecast.ingest.sources.header import distinct_names
 from truecast.ingest.sources.part import read_ahead
@@ -16,7 +17,6 @@ from truecast.ingest.sources.typed import FORM
 from truecast.remote.databases import Database, connected
 
 _WATCHED = 50  # columns that a version is made from
-_QUICK = {"compression": "none", "write_statistics": False}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Query:
             coded = [field.name for field in schema if pa.types.is_dictionary(field.type)]
             summaries = [_summary(nothing, database)]
             with pq.ParquetWriter(
-                self.local(folder), schema, use_dictionary=coded, **_QUICK
+                self.local(folder), schema, use_dictionary=coded, **QUICK_PARQUET
             ) as file:
                 for batch in read_ahead(iter(rows)):
                     file.write_batch(_stored(batch))

@@ -65,7 +65,8 @@ def _set_lanes(
     for j in range(LANES):
         a, b, g = lanes[_ALPHA + j], lanes[_BETA + j], lanes[_GAMMA + j]
         lanes[_ALPHA + j] = alpha = 0.04 + 0.96 * a * (0.4 + 0.6 * a)
-        lanes[_BETA + j] = top_beta * alpha * b * b * b
+        # Never 0, or a damped slope would fade into denormal numbers, which are slow.
+        lanes[_BETA + j] = top_beta * alpha * (b * b * b + 1e-9)
         lanes[_GAMMA + j] = (1 - alpha) * (0.08 + 0.6 * g * g) * (seasonality != NONE)
         lanes[_PHI + j] = 0.8 + 0.18 * lanes[_PHI + j] if trend == DAMPED else 1.0
         lanes[_LEVEL + j], lanes[_SLOPE + j], lanes[_LOSS + j] = level, slope, 0
