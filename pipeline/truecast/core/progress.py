@@ -60,7 +60,7 @@ def part(start: float, stop: float) -> Iterator[None]:
 
 
 def in_turn[T](items: Collection[T], size: Callable[[T], int] = lambda _: 1) -> Iterator[T]:
-    """The items, each with a part of its own."""
+    """The items, each with a part of its own. Not for a generator, which may be left unfinished."""
     marks = np.cumsum([0, *map(size, items)])
     for item, span in zip(items, pairwise(marks / max(marks[-1], 1)), strict=True):
         with part(*span):

@@ -51,7 +51,7 @@ def backtest_benchmarks(
             slow = [work(name) for name in names if not is_fast(name)]
             return [*filter(None, [*fast, *slow])]
 
-    for cutoff, hashes in progress.in_turn(plan.sampled.items()):
+    for cutoff, hashes in progress.track(plan.sampled.items(), len(plan.sampled)):
         sampled = pd.Index(panel.hashes).get_indexer(hashes)
         sample = prepare_history(panel, sampled, cutoff, settings)
         work = partial(predict, fitted[cutoff], sample)

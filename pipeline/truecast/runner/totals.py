@@ -52,7 +52,7 @@ def totals(shards: Shards, forecaster: Forecaster, new: pa.Table | None) -> Tabl
             with in_threads() as each:
                 yield from each(partial(read, path, metadata), range(metadata.num_row_groups))
 
-    for cutoff in progress.in_turn([*plan.cutoffs, plan.end]):
+    for cutoff in progress.track([*plan.cutoffs, plan.end], len(plan.cutoffs) + 1):
         windows = forecaster.ensembles[cutoff].windows
         assert windows is not None, "a run with totals keeps them"
         dependence = Dependence(windows, cutoff, windows.is_count)
