@@ -5,7 +5,6 @@ alone, never on the data, so a cutoff means the same date in every run.
 """
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from itertools import count
 from math import ceil, gcd
 from typing import Any, Literal, Self
@@ -121,7 +120,7 @@ class Calendar:
     def beginnings(self, periods: np.ndarray) -> pd.DatetimeIndex:
         """The first moment that falls in each period."""
         if self.fiscal:
-            return self.dates(periods - self.closing).normalize() + timedelta(days=+self.closing)
+            return self.dates(periods - self.closing).normalize() + self.closing * DAY
         opening = replace(self, phase=self.phase - self._lead, day_of_month=1, time_of_day=0)
         return opening.dates(periods)
 

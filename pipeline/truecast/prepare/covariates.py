@@ -123,7 +123,10 @@ def _shrunken_fit(x: np.ndarray, target: np.ndarray, cycle: int) -> np.ndarray:
 
 @kernel
 def _ridge(gram: np.ndarray, moments: np.ndarray, penalties: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The coefficients and their variances for unit noise, by Gauss and Jordan's method."""
+    """The coefficients and their variances for unit noise, by Gauss and Jordan's method.
+
+    Numba's own `inv` takes seconds to compile, and raises on a value that is not finite.
+    """
     count = len(gram)
     table, fitted, variances = gram.copy(), moments.copy(), np.empty(count)
     for k in range(count):

@@ -1,9 +1,8 @@
 """Replays of past deliveries: which may be published, and which dates there are to replay."""
 
-from datetime import timedelta
-
 import numpy as np
 
+from truecast.core.calendar import DAY
 from truecast.core.settings import Settings
 from truecast.core.settings.reading import end_of
 from truecast.runner.run import Run
@@ -41,7 +40,7 @@ def past_deliveries(warehouse: Warehouse) -> list[str]:
     calendar, end = panel.calendar, panel.common_end
     first = max(end - max(round(calendar.periods_a_year), FEWEST), panel.starts.min() + SHORTEST)
     nexts = calendar.beginnings(np.arange(first, end) + 1).tz_localize(None)
-    days = (nexts.normalize() - timedelta(days=1)).unique()
+    days = (nexts.normalize() - DAY).unique()
     is_weekly = calendar.periods_a_year < 60
     return list(days[is_weekly | (days.day_name() == "Sunday")].strftime("%Y-%m-%d"))
 

@@ -1,12 +1,10 @@
 """A file of forecasts as rows on a panel's series and periods."""
 
-from datetime import timedelta
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from truecast.core.calendar import Calendar
+from truecast.core.calendar import DAY, Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ReadSettings
@@ -94,7 +92,7 @@ def _are_days_made(stated: pd.DatetimeIndex, periods: np.ndarray, calendar: Cale
     """A period was not yet seen if forecasts start at it, or if the cutoff falls midway in it."""
     own = calendar.periods(stated)
     is_label = stated.normalize() == calendar.dates(own).normalize()
-    is_last_day = calendar.periods(stated + timedelta(days=1)) > own
+    is_last_day = calendar.periods(stated + DAY) > own
     return bool((periods - own).min() == 0 or np.mean(is_label | is_last_day) < 0.5)
 
 

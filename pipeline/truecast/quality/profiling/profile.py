@@ -1,12 +1,13 @@
 """The tables that expectations address, each computed when first asked for."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from truecast.core.calendar import DAY
 from truecast.core.panel import Panel, Ragged
 from truecast.core.settings import QualitySettings
 from truecast.prepare.stockouts import demand_of
@@ -18,8 +19,6 @@ from truecast.quality.profiling.outliers import outlier_ratio
 from truecast.quality.profiling.rows import at, carried_forward, faint_level
 from truecast.quality.profiling.shifts import level_shift
 from truecast.quality.profiling.stuck import stuck_run
-
-DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)

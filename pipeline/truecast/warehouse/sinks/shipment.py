@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,7 +32,7 @@ class Shipment:
     def __post_init__(self) -> None:
         if self.results.run is None or json.loads(self.results.run.settings).get("as_of"):
             raise InputError("No real run has succeeded yet, and a replay goes to no sink.")
-        self.run = self.results.run
+        self.run, self.count = self.results.run, cache(self._count)
         for table in self.chosen:
             require_table(self.results, table)
 
@@ -54,7 +54,7 @@ class Shipment:
             names += [name] * bool(is_wanted or (mark and self._owns(mark)))
         return names
 
-    def count(self, table: str) -> int:
+    def _count(self, table: str) -> int:
         return self.results.rows(f"select count(*) as rows from {table}")[0].rows
 
     @cached_property
