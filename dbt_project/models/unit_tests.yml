@@ -10,22 +10,13 @@ unit_tests:
           ensemble,conformal,true,all
           seasonal_naive,conformal,false,sample
           auto_arima,conformal,false,few
-      - input: ref('origins')
-        format: csv
-        rows: |
-          unique_id,cutoff,is_sampled
-          everyone,2024-01-01,true
-          fast_only,2024-01-01,true
-          no_baseline,2024-01-01,true
-          unsampled,2024-01-01,false
-      - input: ref('backtests')
+      - input: ref('sampled_backtests')
         format: csv
         rows: |
           model,interval_method,unique_id,cutoff,ds
           ensemble,conformal,everyone,2024-01-01,2024-02-01
           ensemble,conformal,fast_only,2024-01-01,2024-02-01
           ensemble,conformal,no_baseline,2024-01-01,2024-02-01
-          ensemble,conformal,unsampled,2024-01-01,2024-02-01
           seasonal_naive,conformal,everyone,2024-01-01,2024-02-01
           seasonal_naive,conformal,fast_only,2024-01-01,2024-02-01
           auto_arima,conformal,everyone,2024-01-01,2024-02-01
@@ -121,7 +112,8 @@ unit_tests:
     model: best_quantities
     given:
       - input: ref('current_run')
-        rows: [{overage_cost: 999, underage_cost: 1}]
+        format: sql
+        rows: select 999.0::double as overage_cost, 1.0::double as underage_cost
       - input: ref('series')
         format: csv
         rows: |

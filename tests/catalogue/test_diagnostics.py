@@ -13,7 +13,7 @@ from tests.catalogue.support import MONTHLY, arma, history_of, noise, predict
 from truecast.core.columns import to_table
 from truecast.engine.details import detail_columns
 from truecast.warehouse import dbt
-from truecast.warehouse.load import load
+from truecast.warehouse.load import Sources, load
 
 
 def details(name, history, is_diagnosed=True, **options):
@@ -103,7 +103,7 @@ def test_the_tests_reach_sql(tmp_path):
     ]
     (tmp_path / "estimates").mkdir()
     pq.write_table(pa.concat_tables(tables), tmp_path / "estimates" / "part.parquet")
-    load(database := tmp_path / "truecast.duckdb", tmp_path, tmp_path / "record")
+    load(database := tmp_path / "truecast.duckdb", Sources.of(tmp_path, tmp_path / "record"))
     assert all(node.ok for node in dbt.build(database))
     with duckdb.connect(database, read_only=True) as connection:
         query = "select model, ljung_box_df, is_autocorrelated, durbin_watson < 1 from diagnostics"

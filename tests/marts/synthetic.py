@@ -15,7 +15,7 @@ from scipy import stats
 
 from truecast import tables
 from truecast.warehouse import dbt, record
-from truecast.warehouse.load import load
+from truecast.warehouse.load import Sources, load
 
 HORIZON = 6
 MONTHS = 40
@@ -165,7 +165,7 @@ class Runs:
         self._record("runs", pd.DataFrame([run]))
         folder.mkdir(exist_ok=True)
         database = folder / "truecast.duckdb"
-        load(database, folder, self.folder / "record")
+        load(database, Sources.of(folder, self.folder / "record"))
         return Built(database, results, dbt.build(database, **options))
 
     def publish(self, results):

@@ -11,7 +11,7 @@ from tests.marts.synthetic import Runs, World
 
 from truecast import tables
 from truecast.warehouse import dbt
-from truecast.warehouse.load import load
+from truecast.warehouse.load import Sources, load
 
 
 def test_every_model_data_test_and_unit_test_passes(built):
@@ -48,15 +48,16 @@ def test_no_model_reads_a_later_layer():
     for name, layer in layers.items():
         read[layer] |= {layers.get(each, "sources") for each in nodes[name]["depends_on"]["nodes"]}
     assert read.keys() == {"staging", "intermediate", "marts"}
-    assert read["staging"] == {"sources"}
+    assert read["staging"] == {"sources", "staging"}
     assert "marts" not in read["intermediate"]
 
 
 def test_a_selection_builds_itself_and_what_it_reads(tmp_path):
-    load(database := tmp_path / "truecast.duckdb", tmp_path, tmp_path)
+    load(database := tmp_path / "truecast.duckdb", Sources.of(tmp_path, tmp_path))
     nodes = dbt.build(database, ["pinball_losses", "every_series_has_one_forecast"])
     assert {node.name for node in nodes if node.ok} == {
         *("pinball_losses", "compared_rows", "backtests", "origins", "candidates"),
+        *("sampled_backtests", "volume_thirds"),
         *("every_series_has_one_forecast", "series", "forecasts"),
     }
 
@@ -74,7 +75,7 @@ def test_nothing_at_all_builds_offline_unparsed_and_whatever_dbt_is_told(tmp_pat
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setenv("DBT_TARGET", "someone_elses")
     database = tmp_path / "truecast.duckdb"
-    load(database, tmp_path / "none", tmp_path / "none")
+    load(database, Sources.of(tmp_path / "none", tmp_path / "none"))
     nodes = dbt.build(database)
 
     assert all(node.ok and "unit_test" not in node.unique_id for node in nodes)
@@ -121,7 +122,7 @@ def test_broken_results_fail_a_data_test(tmp_path, table, spoil, test):
 
 def test_a_column_of_the_wrong_type_breaks_its_contract(tmp_path):
     database = tmp_path / "truecast.duckdb"
-    load(database, tmp_path, tmp_path)
+    load(database, Sources.of(tmp_path, tmp_path))
     with duckdb.connect(database) as connection:
         connection.execute("alter table results.forecasts alter step type varchar")
 

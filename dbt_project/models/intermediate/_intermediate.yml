@@ -6,6 +6,12 @@ models:
     description: >
       Every backtest, summed in one pass to the finest grain that any calibration mart needs.
 
+  - name: confidence_cells
+    description: How often the actual landed within tolerance, summed by the confidence that was stated.
+
+  - name: sampled_backtests
+    description: The backtests of the series that models are compared on, with each one's scale.
+
   - name: pit_shares
     description: The share of actuals under each quantile and inside the 80% interval, ties broken at random.
 

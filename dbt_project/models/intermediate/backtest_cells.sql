@@ -1,3 +1,6 @@
+{%- set grain = 'model, interval_method, tier, demand_class, volume_band, series_group, cutoff, ds, step' -%}
+{{ config(tags='by_shard', meta={'grain': grain}) }}
+
 with placed as (
     select
         backtests.*, scale, demand_class, volume_band,
@@ -9,7 +12,7 @@ with placed as (
 )
 
 select
-    model, interval_method, tier, demand_class, volume_band, series_group, cutoff, ds, step,
+    {{ grain }},
     {{ cell_sums() }}
     {% for level in intervals() %}
         sum({{ width(level) }}) as width_{{ level }},

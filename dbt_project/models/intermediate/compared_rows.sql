@@ -10,12 +10,11 @@ with baseline as (
 
 sampled as materialized (
     select
-        backtests.* exclude (confidence), scale, squared_scale, is_count, is_published,
+        backtests.*, is_published,
         reach in ('all', 'sample') as is_fast,
         reach = 'given' as is_given,
         baseline.model is not null as is_baseline
-    from {{ ref('backtests') }} as backtests
-    join (from {{ ref('origins') }} where is_sampled) using (unique_id, cutoff)
+    from {{ ref('sampled_backtests') }} as backtests
     join {{ ref('candidates') }} using (model, interval_method)
     left join baseline using (model, interval_method)
 ),

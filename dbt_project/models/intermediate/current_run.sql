@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 select
     run_id,
     (settings ->> 'tolerance')::double as tolerance,

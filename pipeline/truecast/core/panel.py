@@ -43,6 +43,12 @@ class Ragged:
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
+    @cached_property
+    def count(self) -> int:
+        """Of the values that are not NaN."""
+        pieces = np.array_split(self.values, len(self.values) // 2**20 + 1)
+        return sum(int(np.count_nonzero(~np.isnan(piece))) for piece in pieces)
+
     def with_values(self, values: np.ndarray) -> Ragged:
         return Ragged(values, self.offsets)
 

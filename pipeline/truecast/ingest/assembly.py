@@ -1,16 +1,16 @@
 """From observations on a timeline to a panel."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ReadSettings
-from truecast.core.wording import counted, listed, quoted
+from truecast.core.wording import listed, quoted
 from truecast.ingest.absences import meaning_of_absence
 from truecast.ingest.cells.numbers import NumberFormat
-from truecast.ingest.covariates import Covariates
+from truecast.ingest.covariates import Covariates, as_static
 from truecast.ingest.duplicates import Duplicates, place
 from truecast.ingest.events import with_events
 from truecast.ingest.grid import Grid
@@ -20,6 +20,23 @@ from truecast.ingest.reading import Report
 from truecast.ingest.timing.timeline import Timeline
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A panel that lacks what depends on all the series, so that several can still be joined."""
+
+    panel: Panel  # its static covariates are text
+    is_new: np.ndarray  # by series: whether it is a new item
+    form: NumberFormat
+
+    def finished(self, settings: ReadSettings) -> Panel:
+        static = {name: as_static(cells, self.form) for name, cells in self.panel.static.items()}
+        panel = with_events(replace(self.panel, static=static), settings)
+        if not self.is_new.any():
+            return panel
+        old, new = (panel.take(np.flatnonzero(rows)) for rows in (~self.is_new, self.is_new))
+        return replace(old, new_items=new)
+
+
 def assemble(
     seen: Observations,
     timeline: Timeline,
@@ -27,7 +44,7 @@ def assemble(
     settings: ReadSettings,
     labels: list[str],
     report: Report,
-) -> Panel:
+) -> Draft:
     """`labels` are those of the static columns that are no covariates."""
     grid = Grid.around(seen, timeline, seen.y)
     launches = find_launches(seen, timeline, grid, settings)
@@ -36,7 +53,7 @@ def assemble(
     grid, y = with_launches(grid, y, launches)
     is_new = launches.present[grid.present]
     present = grid.present[:-1]
-    covariates = Covariates(seen, timeline, grid, form)
+    covariates = Covariates(seen, timeline, grid, report)
     panel = Panel(
         ids=seen.ids[present],
         starts=grid.starts[grid.present],
@@ -44,7 +61,7 @@ def assemble(
         calendar=timeline.calendar,
         keys={name: column[present] for name, column in seen.keys.items()},
         labels={name: covariates.label(name) for name in labels if name not in seen.keys},
-        static={name: covariates.static(name) for name in settings.static if name not in labels},
+        static={name: covariates.label(name) for name in settings.static if name not in labels},
         past=covariates.past(settings.past),
         known=covariates.known(settings.known),
         stockouts=covariates.stockouts(settings.stockout, y) if settings.stockout else None,
@@ -56,11 +73,7 @@ def assemble(
                 f"The column {quoted(settings.tier_column)} gives no tier for {listed(blank)}."
             )
         panel = replace(panel, given_tiers=tiers)
-    panel = with_events(panel, settings)
-    if not is_new.any():
-        return panel
-    old, new = (panel.take(np.flatnonzero(rows)) for rows in (~is_new, is_new))
-    return replace(old, new_items=new)
+    return Draft(panel, is_new, form)
 
 
 def _report_empty_series(seen: Observations, is_kept: np.ndarray, report: Report) -> None:
@@ -70,9 +83,7 @@ def _report_empty_series(seen: Observations, is_kept: np.ndarray, report: Report
     has_rows[seen.series] = True
     has_rows[DROPPED] = False
     if len(empty := seen.ids[(has_rows & ~is_kept)[:-1]]):
-        report.note(
-            "skipped", f"{counted(len(empty), 'series')} without any value: {listed(empty, 3)}"
-        )
+        report.note("skipped", "{} without any value: ", {"series": len(empty)}, listed(empty, 3))
 
 
 def _values(
@@ -87,7 +98,7 @@ def _values(
     gaps = np.isnan(y)
     absent = gaps if settings.absent or not gaps.any() else _without_a_row(slots, grid)
     if blanks := int(gaps.sum() - absent.sum()):
-        report.note("gaps", f"{counted(blanks, 'blank value')}: unknown")
+        report.note("gaps", "{}: unknown", {"blank value": blanks})
     is_log = settings.combine == "sum" and (timeline.is_irregular or duplicates.are_transactions)
     if settings.absent:
         meaning, reason = settings.absent, "--absent says so"
@@ -102,7 +113,7 @@ def _values(
         y[absent] = 0
         grid, y = _with_zeros_to_the_end(grid, y)
     if count := grid.size - given:
-        report.note("gaps", f"{counted(count, 'absent date')}: {meaning}, as {reason}")
+        report.note("gaps", f"{{}}: {meaning}", {"absent date": count}, f", as {reason}")
     return grid, y
 
 

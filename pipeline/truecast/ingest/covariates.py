@@ -15,10 +15,20 @@ from truecast.ingest.cells.numbers import MISSING, NumberFormat
 from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.grid import NOWHERE, Grid
 from truecast.ingest.observations import DROPPED, Observations
+from truecast.ingest.reading import Report
 from truecast.ingest.sources.source import has_any
 from truecast.ingest.timing.timeline import Timeline
 
 YES, NO = "true|yes|y|t|x|wahr|ja|vrai|oui", "false|no|n|f|falsch|nein|faux|non"
+
+
+def as_static(labels: np.ndarray, form: NumberFormat) -> np.ndarray:
+    """Numbers if all are, with the median for a blank, and otherwise text."""
+    numbers = form.read(pa.array(labels, pa.string()))
+    is_code = any(len(text) > 1 and text[0] == "0" and text.isdigit() for text in set(labels))
+    if is_code or np.isinf(numbers).any() or np.isnan(numbers).all():
+        return labels
+    return np.where(np.isnan(numbers), np.nanmedian(numbers), numbers)
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class Covariates:
     seen: Observations
     timeline: Timeline
     grid: Grid
-    form: NumberFormat
+    report: Report
 
     def label(self, name: str) -> np.ndarray:
         """Each series' one cell in this column, or "" where it has none."""
@@ -44,15 +54,6 @@ class Covariates:
                 f"{quoted(texts[chosen[series]])}. A covariate that changes is --past or --known."
             )
         return texts[chosen[self.grid.present]]
-
-    def static(self, name: str) -> np.ndarray:
-        """Numbers if all are, with the median for a blank, and otherwise text."""
-        labels = self.label(name)
-        numbers = self.form.read(pa.array(labels, pa.string()))
-        is_code = any(len(text) > 1 and text[0] == "0" and text.isdigit() for text in set(labels))
-        if is_code or np.isinf(numbers).any() or np.isnan(numbers).all():
-            return labels
-        return np.where(np.isnan(numbers), np.nanmedian(numbers), numbers)
 
     def past(self, names: list[str]) -> dict[str, Ragged]:
         """A gap takes the latest value before it, and zero if there is none: never a later one."""
@@ -101,6 +102,7 @@ class Covariates:
                 columns = self._flags(name, table.labels[name].tidied())
             for flag, values in columns.items():
                 only_marks = np.nansum(values) > 0 and (np.nan_to_num(values, nan=1) == 1).all()
+                self.report.judged[f"whether {quoted(flag)} only marks dates"] = bool(only_marks)
                 values = np.nan_to_num(values) if only_marks else values
                 is_silent = self._by_part(lambda p, n=name: p.precedence and not has_any(p, [n]))
                 yield flag, np.where(is_silent, np.nan, values) if is_silent.any() else values
@@ -115,6 +117,7 @@ class Covariates:
         limits.refuse_past(limits.MAX_CATEGORIES, (~blank).sum(), what, "Group them into fewer.")
         # Where the history has blanks too, as names of holidays do, a blank is none of them.
         is_none = blank[column.codes[~np.isnan(self.seen.table.values[0])]].any()
+        self.report.judged[f"what a blank means in {quoted(name)}"] = bool(is_none)
         rest = np.where(blank & ~is_none, np.nan, 0)[column.codes]
         kinds = sorted((column.distinct[code].as_py(), code) for code in np.flatnonzero(~blank))
         return {f"{name}={kind}": rest + (column.codes == code) for kind, code in kinds}

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from truecast.core.settings import ReadSettings
-from truecast.core.wording import counted
 from truecast.ingest.grid import NOWHERE
 from truecast.ingest.observations import Observations
 from truecast.ingest.reading import Report
@@ -66,9 +65,12 @@ class Duplicates:
     def settle(self, y: np.ndarray, settings: ReadSettings, report: Report) -> None:
         """Put the one right value in each shared slot, or report that there is none."""
         rows, repeats = self._rows, self._rows.index[self._repeated].to_numpy()
-        if settings.combine and (self.are_transactions or self._disputes):
+        are_all_kept = settings.combine and (self.are_transactions or self._disputes)
+        if settings.combine == "sum" or len(repeats):
+            report.judged["whether rows that are alike are copies"] = bool(are_all_kept)
+        if are_all_kept:
             if len(repeats) and settings.combine == "sum":
-                report.note("combined", f"{counted(len(repeats), 'row')} like another each count")
+                report.note("combined", "{} like another each count", {"row": len(repeats)})
         else:
             rows = rows[~self._repeated]
             problem = "Counted once: {count} repeating an earlier one exactly ({example})."
@@ -84,9 +86,8 @@ class Duplicates:
         combined = rows.groupby("slot").y.agg(settings.combine or "last")
         y[combined.index] = combined
         if settings.combine and len(rows) > len(combined):
-            report.note(
-                "combined", f"{settings.combine} of {len(rows):,} rows into {len(combined):,}"
-            )
+            counts = {"row": len(rows), "value": len(combined)}
+            report.note("combined", f"{settings.combine} of {{}} into {{}}", counts)
         elif not settings.combine:
             self._flag_conflicts(rows, report)
 

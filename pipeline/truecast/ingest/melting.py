@@ -60,6 +60,7 @@ def melt(table: Table, layout: Layout, settings: ReadSettings, report: Report) -
         table=table,
         shared=unnamed[~valued[unnamed]] if by_row else unnamed[:0],
     )
+    report.has_shared_rows = len(seen.shared) > 0
     problem = "A value's date cannot be read in {count} ({example}). Correct the date."
     report.flag("unreadable_values", seen.drop(seen.on(undated)), problem, seen.example)
     if not seen.dates_in_use(with_a_value=True).any():

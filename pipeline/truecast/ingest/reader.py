@@ -13,7 +13,7 @@ from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings, ReadSettings
 from truecast.core.wording import counted, listed, quoted
-from truecast.ingest.assembly import assemble
+from truecast.ingest.assembly import Draft, assemble
 from truecast.ingest.cells.numbers import NumberFormat, decimal_mark
 from truecast.ingest.layout.head import Head
 from truecast.ingest.layout.roles import Layout, find_layout
@@ -33,14 +33,14 @@ from truecast.ingest.timing.timeline import find_timeline
 def read(source: str, settings: ReadSettings) -> Reading:
     """Read a file, a folder, a glob or a URL."""
     with on_disk(source, settings.query) as path, _with_local_future(settings) as local:
-        return _read(Source(open_parts(path, local)), local)
+        return finish(*draft(Source(open_parts(path, local)), local), settings)
 
 
 def read_frame(frame: Any, settings: ReadSettings, plan: Any = None) -> Reading:
     """As a file of the same layout. A `plan` is another frame, with values of known covariates."""
     planned = [] if plan is None else [replace(open_frame(plan), name="the plan", precedence=2)]
     with _with_local_future(settings) as local:
-        return _read(Source([open_frame(frame)]), local, planned)
+        return finish(*draft(Source([open_frame(frame)]), local, planned), settings)
 
 
 @contextmanager
@@ -49,7 +49,9 @@ def _with_local_future(settings: ReadSettings) -> Iterator[ReadSettings]:
         yield settings.model_copy(update={"future": future or None})
 
 
-def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) -> Reading:
+def draft(
+    source: Source, settings: ReadSettings, planned: Sequence[Part] = ()
+) -> tuple[Draft, Report]:
     report = Report()
     settings = spelled_as_in(source, settings)
     if settings.combine == "count":
@@ -76,17 +78,17 @@ def _read(source: Source, settings: ReadSettings, planned: Sequence[Part] = ()) 
         del table.labels[name]  # the observations know their series, so free the memory
     timeline = (as_of.timeline if settings.as_of else find_timeline)(seen, settings, report)
     progress.report(0.75)
-    panel = assemble(seen, timeline, form, settings, described, report)
+    made = assemble(seen, timeline, form, settings, described, report)
 
-    used = {*numbers, *labels} - set(layout.keys) | {
-        *panel.keys,
-        *panel.static,
-        *panel.labels,
-        FILE,
-    }
+    kept = made.panel.keys | made.panel.static | made.panel.labels
+    used = {*numbers, *labels} - set(layout.keys) | {*kept, FILE}
     if unused := [name for name in head.names if name not in used and not head.is_empty(name)]:
         report.note("not used", listed(unused))
-    _describe_panel(panel, report)
+    return made, report
+
+
+def finish(made: Draft, report: Report, settings: ReadSettings) -> Reading:
+    _describe_panel(panel := made.finished(settings), report)
     return Reading(panel=panel, **vars(report))
 
 
@@ -151,7 +153,10 @@ def _describe_layout(source: Source, layout: Layout, report: Report) -> None:
     if len(layout.values) == 1 and not layout.stamps and ROWS not in layout.values:
         report.inferred["value"] = report.value_columns
     first, files = source.parts[0], len(source.parts)
-    report.note("source", first.form if files == 1 else counted(files, "file"))
+    if FILE in first.constants:
+        report.note("source", "{}", {"file": files})
+    else:
+        report.note("source", first.form)
     across = [f"the names of {counted(len(layout.stamps), 'column')}"] * bool(layout.stamps)
     report.note("time", " with ".join([*map(quoted, layout.time.values()), *across]))
     report.note("value", listed(list(layout.values), 4))
@@ -163,7 +168,7 @@ def _describe_panel(panel: Panel, report: Report) -> None:
     first, last = map(panel.calendar.name, (panel.starts.min(), panel.ends.max()))
     report.note("span", f"{first} to {last}")
     report.note("series", f"{len(panel):,}: {listed(panel.ids, 3)}")
-    report.note("values", f"{len(panel.y.values) - np.isnan(panel.y.values).sum():,}")
+    report.note("values", f"{panel.y.count:,}")
     if panel.stockouts:
         flagged = int(np.isfinite(panel.stockouts.values).sum())
         report.note("stock-outs", counted(flagged, "period"))

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from truecast.core.wording import counted, quoted
+from truecast.core.wording import quoted
 from truecast.ingest import vocabulary
 from truecast.ingest.cells.text import Labels, matches
 from truecast.ingest.layout.keys import Key
@@ -96,5 +96,5 @@ def _gravity(table: Table, rows: np.ndarray) -> FindingKind:
 
 def _note(table: Table, rows: np.ndarray, what: str, report: Report) -> None:
     if len(rows):
-        first = f"{'from ' * (len(rows) > 1)}{table.where(rows[0])}"
-        report.note("skipped", f"{counted(len(rows), 'row')} {what} ({first})")
+        first = f" ({'from ' * (len(rows) > 1)}{table.where(rows[0])})"
+        report.note("skipped", f"{{}} {what}", {"row": len(rows)}, first)

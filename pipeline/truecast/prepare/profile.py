@@ -103,7 +103,8 @@ def are_counts(y: Ragged) -> np.ndarray:
 
 
 def volumes(y: Ragged, season: int) -> np.ndarray:
-    return np.nanmean(np.abs(y.tail(season)), axis=1)
+    pieces = np.array_split(np.arange(len(y)), len(y) * season // 2**20 + 1)  # to bound memory
+    return np.concatenate([np.nanmean(np.abs(y.tail(season, rows)), axis=1) for rows in pieces])
 
 
 def naive_errors(y: Ragged, season: int) -> np.ndarray:

@@ -39,17 +39,15 @@ def threshold_results(profile: Profile, checks: list[Threshold]) -> list[CheckRe
     for check in checks:
         if (rows := getattr(profile, check.table)) is None or not (spec := _spec(check, profile)):
             continue
-        table = rows if spec["column"] in ("found_id", check.column) else profile.series
-        outcome = validate(table[[spec["column"]]], {check.name: spec}, True)[check.name]
-        broken = rows.iloc[outcome.rows] if outcome.rows else rows
-        result = check.result(None) if outcome.passed else _failed(check, broken, len(rows))
+        outcome = validate(rows[[spec["column"]]], {check.name: spec}, True)[check.name]
+        broken, among = rows.iloc[outcome.rows or slice(None)], profile.size_of(check.table)
+        result = check.result(None) if outcome.passed else _failed(check, broken, among)
         results.append(replace(result, expectation=spec))
     return results
 
 
 def _spec(check: Threshold, profile: Profile) -> Spec | None:
-    limit = getattr(profile.settings, check.setting) if check.setting else 0
-    rows = getattr(profile, check.table)
+    limit, rows = check.limit(profile.settings), getattr(profile, check.table)
     match check.name:
         case "freshness":
             if (limit := profile.max_age_days) is None:
@@ -59,10 +57,11 @@ def _spec(check: Threshold, profile: Profile) -> Spec | None:
         case "volume_change":
             before, appended = int(rows.values_before[0]), int(rows.appended[0])
             bounds = dict(min_value=before / limit, max_value=before * limit + appended)
-            return _expect("column_sum_to_be_between", column="observed", **bounds)
+            return _expect("column_sum_to_be_between", column="values_now", **bounds)
         case "vanished_series":
             return _expect("column_values_to_not_be_null", column="found_id")
-    limit = raised_limit(check, rows, limit, profile.settings.tolerated_share)
+    among, share = profile.size_of(check.table), profile.settings.tolerated_share
+    limit = raised_limit(check, rows, among, limit, share)
     return _expect("column_values_to_be_between", column=check.column, max_value=limit)
 
 

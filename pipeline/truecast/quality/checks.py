@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from truecast.core.settings import QualitySettings
 from truecast.quality.records import CheckResult, fingerprint_of
 
 
@@ -39,6 +40,9 @@ class Threshold(Check):
     problem: str
     shows: tuple[str, ...] = ()  # the columns of an example, after the id
     since: str | None = None  # the column that dates the problem, so that a new one can be told
+
+    def limit(self, settings: QualitySettings) -> Any:
+        return getattr(settings, self.setting) if self.setting else 0
 
 
 SCHEMA = Check("schema", "The file holds dated numeric series.", blocking=True)
@@ -77,7 +81,7 @@ THRESHOLDS = (
     Threshold(
         "gaps",
         "Few dates lack a value.",
-        table="series",
+        table="suspects",
         column="gap_share",
         setting="max_gap_share",
         tolerance=Tolerance(power=0.5),
@@ -97,7 +101,7 @@ THRESHOLDS = (
     Threshold(
         "stalled_series",
         "No series has lately fallen behind the others.",
-        table="series",
+        table="suspects",
         column="periods_behind",
         setting="max_periods_behind",
         tolerance=Tolerance(is_churn=True),
@@ -109,7 +113,7 @@ THRESHOLDS = (
     Threshold(
         "stuck_values",
         "No series that used to vary repeats one value.",
-        table="series",
+        table="suspects",
         column="stuck_run",
         setting="max_stuck_run",
         tolerance=Tolerance(power=0.3, by_fading=True),
@@ -121,7 +125,7 @@ THRESHOLDS = (
     Threshold(
         "outliers",
         "No value lies far beyond the rest of its series.",
-        table="series",
+        table="suspects",
         column="outlier_ratio",
         setting="max_outlier_ratio",
         tolerance=Tolerance(),
@@ -133,7 +137,7 @@ THRESHOLDS = (
     Threshold(
         "level_shift",
         "No series has lately collapsed or jumped as never before.",
-        table="series",
+        table="suspects",
         column="shift_factor",
         setting="max_level_shift",
         tolerance=Tolerance(by_fading=True),

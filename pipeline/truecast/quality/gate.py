@@ -10,6 +10,7 @@ from truecast.core.settings import QualitySettings
 from truecast.ingest.reading import BLOCKING, Reading
 from truecast.quality.checks import CHECKS, ON_READING, OWN, SAME_DATA_SET, SCHEMA, THRESHOLDS
 from truecast.quality.identity import mismatch
+from truecast.quality.profiling.division import Division
 from truecast.quality.profiling.profile import Profile
 from truecast.quality.records import EXAMPLES, CheckResult
 
@@ -21,6 +22,7 @@ def check(
     watched_since: datetime | None = None,
     are_sums: bool = False,
     follows: bool = True,
+    division: Division | None = None,
 ) -> list[CheckResult]:
     """A result for each of `CHECKS`, then one for each of the user's expectations.
 
@@ -34,7 +36,7 @@ def check(
 
     _refuse_unknown_checks(settings)
     profile = Profile(
-        reading.panel, previous if follows else None, settings, watched_since, are_sums
+        reading.panel, previous if follows else None, settings, watched_since, are_sums, division
     )
     wanted = [each for each in THRESHOLDS if each.name not in settings.skip_checks]
     results = [reading_result(c, reading) for c in ON_READING if c.name not in settings.skip_checks]

@@ -25,7 +25,7 @@ def _difference(new: Panel, old: Panel) -> str | None:
         return "its frequency differs"
     if (new.calendar.timezone is None) != (old.calendar.timezone is None):
         return "only one of the two has a time zone"
-    pair = Alignment(old, new)
+    pair = Alignment.of(old, new)
     shared = np.flatnonzero(pair.matches >= 0)
     if len(shared) < ENOUGH * min(len(new), len(old)):
         return f"the two have {len(shared):,} series in common"

@@ -9,20 +9,22 @@ CATALOGUE = 200  # among this many series, one that falls to nearly nothing was 
 MOST_TOLERANCE = 20
 
 
-def raised_limit(check: Threshold, series: pd.DataFrame, threshold: float, share: float) -> float:
+def raised_limit(
+    check: Threshold, suspects: pd.DataFrame, series: int, threshold: float, share: float
+) -> float:
     """The threshold, unless few series pass it and not together. Then one must stand out."""
-    tolerance, tolerated = check.tolerance, share * len(series)
-    odd = series[series[check.column] > threshold]
+    tolerance, tolerated = check.tolerance, share * series
+    odd = suspects[suspects[check.column] > threshold]
     if tolerance is None or tolerated < 1 or odd.empty:
         return threshold
     scores, dates = odd[check.column], odd[check.since or "unique_id"]
     together = dates.value_counts().max()
     is_widespread = (together if tolerance.is_churn else len(odd)) > tolerated
-    if is_widespread or together >= max(TOGETHER, len(series) / 100, len(odd) * 2 / 3):
+    if is_widespread or together >= max(TOGETHER, series / 100, len(odd) * 2 / 3):
         return threshold
     # Chance shows in the worst series' peers, less one in case that is a fault too.
     peers = scores[dates != dates[scores.idxmax()]].nlargest(2).iloc[1:]
     limit = max([threshold, *peers]) * min(tolerated, MOST_TOLERANCE) ** tolerance.power
-    if tolerance.by_fading and len(series) >= CATALOGUE:
+    if tolerance.by_fading and series >= CATALOGUE:
         limit = max([limit, *scores[odd.has_faded]])
     return float(limit)

@@ -1,18 +1,24 @@
-"""Shards on a Dask cluster whose workers share the warehouse folder."""
+"""Work on a Dask cluster whose workers share the warehouse folder."""
 
 import importlib.util
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from truecast.core.errors import InputError
 from truecast.core.wording import needs_extra
-from truecast.runner.shards import Shards
-from truecast.runner.work import forecast_shard
+from truecast.engine.parallel import in_threads
+
+type Map = Callable[[Callable, Iterable], Iterator]
 
 PATIENCE = 15  # seconds, for the scheduler to answer and then for a first worker
 REPLACEMENT = 60  # seconds, for another worker once the last has gone
+
+
+class ClusterError(InputError):
+    """The workers have gone, which says nothing of the data."""
 
 
 @contextmanager
@@ -37,27 +43,35 @@ def connected(address: str, shared: Path) -> Iterator[Any]:
         yield client
 
 
-def forecast_shards(client: Any, shards: Shards) -> Iterator[str]:
-    """Sets all the shards going at once, and gives each one's name when it has finished."""
-    futures = {
-        name: client.submit(forecast_shard, shards, name, pure=False, priority=-place)
-        for place, name in enumerate(shards.names)
-    }
-    for name, future in futures.items():
+@contextmanager
+def mapping(address: str | None, shared: Path) -> Iterator[Map]:
+    """A `map` that keeps order: over the cluster's workers, or else over this machine's cores."""
+    if address:
+        with connected(address, shared) as client:
+            yield partial(_map, client)
+    else:
+        with in_threads() as each:
+            yield each
+
+
+def _map(client: Any, work: Callable, tasks: Iterable) -> Iterator:
+    futures = [
+        client.submit(work, task, pure=False, priority=-place) for place, task in enumerate(tasks)
+    ]
+    for future in futures:
         while not future.done():
             try:
                 future.exception(timeout=PATIENCE)
             except TimeoutError:
                 _wait_for_a_worker(client, REPLACEMENT)
-        future.result()
-        yield name
+        yield future.result()
 
 
 def _wait_for_a_worker(client: Any, seconds: float) -> None:
     try:
         client.wait_for_workers(1, timeout=seconds)
     except TimeoutError:
-        raise InputError(
+        raise ClusterError(
             f"The Dask scheduler at {client.scheduler.address} has had no workers for {seconds} "
             "seconds. Start one and run again: finished shards are kept."
         ) from None

@@ -1,6 +1,6 @@
 """A run's shards, and the Parquet files that they write. It is small, to travel to any worker."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,16 +10,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from truecast.core.columns import Tables
 from truecast.core.files import QUICK_PARQUET, atomically, load_pickle, save_pickle
 from truecast.core.panel import Panel
 from truecast.engine.cache import Cache
 from truecast.engine.plan import BacktestPlan
+from truecast.tables import SCHEMAS
 from truecast.warehouse.folder import FORECASTER
 from truecast.warehouse.record import parquet_writer
 from truecast.warehouse.store import load_panel
 
 BENCHMARKS = "benchmarks"  # the one shard that is a set of models, not of series
 TOTALS = "totals"
+ROW_GROUP = 100_000
+_OPTIONS = QUICK_PARQUET | {"write_statistics": ["unique_id"]}  # so that a look-up skips the rest
 
 
 @dataclass(frozen=True)
@@ -73,11 +77,21 @@ class Shards:
         counts: Counter[str] = Counter()
         writers: dict[str, pq.ParquetWriter] = {}
         with ExitStack() as stack:
-            for name, table in tables:
+            for name, table in _in_row_groups(tables):
                 if name not in writers:
                     draft = stack.enter_context(atomically(self.results / name / f"{part}.parquet"))
-                    writer = parquet_writer(draft, table.schema, **QUICK_PARQUET)
+                    writer = parquet_writer(draft, table.schema, **_OPTIONS)
                     writers[name] = stack.enter_context(writer)
                 writers[name].write_table(table)
                 counts[name] += len(table)
         return dict(counts)
+
+
+def _in_row_groups(tables: Iterable[tuple[str, pa.Table]]) -> Tables:
+    """DuckDB reads a few large ones faster. Forecasts that wait for their totals stay in blocks."""
+    waiting: dict[str, list[pa.Table]] = defaultdict(list)
+    for name, table in tables:
+        waiting[name].append(table)
+        if name not in SCHEMAS or sum(map(len, waiting[name])) >= ROW_GROUP:
+            yield name, pa.concat_tables(waiting.pop(name))
+    yield from ((name, pa.concat_tables(rest)) for name, rest in waiting.items())

@@ -2,25 +2,26 @@
 
 import ctypes
 from asyncio import CancelledError
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from truecast import ingest, quality
 from truecast.core import progress
 from truecast.core.errors import InputError
-from truecast.core.files import save_pickle
+from truecast.core.files import remove, save_pickle
 from truecast.engine.fingerprint import fingerprint
+from truecast.ingest.partitions import partitions_of
 from truecast.quality.profiling.changes import unit_factors
 from truecast.quality.records import CheckResult
 from truecast.report.pages import publish_report
-from truecast.runner import cluster, ending, inputs, replay, work
+from truecast.runner import cluster, ending, inputs, partitions, replay, work
 from truecast.runner.alerts import drift_alerts, exception_alerts
 from truecast.runner.checkpoint import Checkpoint
 from truecast.runner.run import Run
@@ -28,6 +29,7 @@ from truecast.runner.shards import TOTALS
 from truecast.warehouse import pruning, publishing, sinks
 from truecast.warehouse.dbt import NodeResult
 from truecast.warehouse.record import SCHEMAS
+from truecast.warehouse.scoring import Scoring
 from truecast.warehouse.store import load_panel, published_panel, save_panel
 
 Facts = dict[str, Any]
@@ -72,12 +74,14 @@ def find_files(run: Run) -> Facts:
 
 @stage("Reading")
 def read(run: Run) -> ingest.Reading:
-    try:
+    with _as_unreadable(run):
         inputs.fetch(run.settings, run.warehouse, run.row.run_id)
-        reading = ingest.read(run.local.file, run.local)
-    except InputError as error:
-        _enforce(run, quality.unreadable_file(error))
-        raise
+        found = partitions_of(run.local.file)
+    with _workers(run) as each, _as_unreadable(run):
+        if len(found) > 1:
+            reading = partitions.read(found, run.local, run.warehouse.partitions, each)
+        else:
+            reading = ingest.read(run.local.file, run.local)
     for topic in _DECISIONS:
         if topic in reading.summary:
             run.warn(f"{topic.capitalize()}: {reading.summary[topic]}")
@@ -90,7 +94,11 @@ def check(run: Run, reading: ingest.Reading) -> None:
     watched_since = first.started_at if first.run_id != run.row.run_id else None
     are_sums = run.settings.combine in ("sum", "count")
     settings, follows = replay.for_checks(run.settings), not replay.stands_aside(run)
-    _enforce(run, quality.check(reading, previous, settings, watched_since, are_sums, follows))
+    with _workers(run) as each:
+        parts = partitions.division(reading, run.warehouse.published_panel, each)
+        found = quality.check(reading, previous, settings, watched_since, are_sums, follows, parts)
+    remove(run.warehouse.partitions)
+    _enforce(run, found)
 
 
 @stage("Checking quality")
@@ -102,7 +110,7 @@ def accept(run: Run, reading: ingest.Reading) -> Facts:
     facts = {
         "frequency": reading.summary.get("frequency"),
         "series": len(panel) + len(panel.new_items or ()),
-        "observations": int(np.count_nonzero(~np.isnan(panel.y.values))),
+        "observations": panel.y.count,
     }
     pruning.prune_store(run.warehouse, in_hand=key)
     save_panel(panel, run.warehouse.panel(key))
@@ -118,9 +126,6 @@ def accept(run: Run, reading: ingest.Reading) -> Facts:
 @stage("Preparing")
 def prepare(run: Run) -> Facts:
     checkpoint, warehouse, settings = run.checkpoint, run.warehouse, run.local
-    if settings.scheduler:  # a wrong address should not wait for the learning to end
-        with cluster.connected(settings.scheduler, warehouse.state):
-            pass
     key, count = checkpoint.fingerprint, settings.shards
     places = warehouse.shards(key, count), warehouse.cache
     shards, notes = work.prepare(warehouse.panel(key), settings, *places, count, checkpoint.live)
@@ -148,9 +153,10 @@ def learn(run: Run) -> Facts:
 def fan_out(run: Run) -> list[str]:
     """The shards' names. A cluster forecasts them all here, side by side."""
     shards = run.shards
-    if address := run.settings.scheduler:
-        with cluster.connected(address, run.warehouse.state) as client:
-            for name in cluster.forecast_shards(client, shards):
+    if run.settings.scheduler:
+        with _workers(run) as each:
+            done = each(partial(work.forecast_shard, shards), shards.names)
+            for name, _ in zip(shards.names, done, strict=True):
                 progress.report(shards.span(name)[1])
     return shards.names
 
@@ -193,7 +199,9 @@ def build(run: Run, selection: list[str] | None = None) -> list[NodeResult]:
     _give_back_memory()
     run.row.status = "succeeded"  # as it will be, if anyone ever sees this build
     warehouse.record.write_run(run.row)
-    return publishing.make(warehouse, run.build, run.row, selection)
+    with _workers(run) as each:
+        scoring = Scoring([*run.shards.blocks], each) if run.settings.scheduler else None
+        return publishing.make(warehouse, run.build, run.row, selection, scoring)
 
 
 @stage("Building the marts")
@@ -292,6 +300,20 @@ def _give_back_memory() -> None:
 
 def _megabytes(files: Iterable[Path]) -> float:
     return round(sum(file.stat().st_size for file in files) / 1e6, 3)
+
+
+def _workers(run: Run) -> AbstractContextManager[cluster.Map]:
+    return cluster.mapping(run.settings.scheduler, run.warehouse.state)
+
+
+@contextmanager
+def _as_unreadable(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(error, cluster.ClusterError):
+            _enforce(run, quality.unreadable_file(error))
+        raise
 
 
 def _enforce(run: Run, checks: list[CheckResult]) -> None:

@@ -42,8 +42,8 @@ class Build:
 
     @property
     def is_whole(self) -> bool:
-        """Whether dbt has made every table, after which the file has no views of its sources."""
-        sources = "from duckdb_schemas() where schema_name = 'results'"
+        """Whether dbt has made every table, after which the file has no views of the record."""
+        sources = "from duckdb_schemas() where schema_name = 'record'"
         return self.database.exists() and not self.rows(sources)
 
     def drift(self) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +18,19 @@ from truecast.core.database import CONFIG, build_limits
 from truecast.core.user_cache import cache_folder, writable_cache
 from truecast.tables import DBT_PROJECT
 from truecast.warehouse.load import unload
+
+BY_SHARD = "by_shard"  # a tag
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """A model as plain SQL."""
+
+    name: str
+    relation: str
+    sql: str
+    tags: list[str]
+    sources: list[str]
 
 
 @dataclass(frozen=True)
@@ -54,19 +67,16 @@ def build(
     on_done: Callable[[str, int], None] = lambda name, count: None,
     *,
     unit_tests: bool = False,
+    scored: Sequence[str] = (),
+    in_place: bool = False,
 ) -> list[NodeResult]:
-    """`dbt build` in a loaded `truecast.duckdb`, which then stands alone if it is whole and ok.
+    """`dbt build` in a loaded `truecast.duckdb`, which loses its sources if it is whole and ok.
 
     A `selection` names models and tests. The file is new, so the models that they read come too.
-    `on_done` hears the name of each as it ends, and how many there are.
+    `on_done` hears the name of each as it ends, and how many there are. `scored` and `in_place`
+    are explained in `macros/table.sql`.
     """
-    from dbt.contracts.graph.manifest import Manifest
-
-    # dbt takes a manifest from an earlier parse, but has no public way to load one from disk.
-    parsed = manifest_path().with_name("partial_parse.msgpack")
-    manifest = Manifest.from_msgpack(parsed.read_bytes())
-    manifest.build_flat_graph()
-    command = ["build", "--no-write-json", "--no-populate-cache", "--vars", _variables(database)]
+    command = ["build"]
     if not unit_tests:
         command += ["--exclude-resource-type", "unit_test"]
     if selection is not None:
@@ -77,11 +87,22 @@ def build(
             count = getattr(event.data, "total", None) or event.data.num_models
             on_done(event.data.node_info.node_name, count)
 
-    with TemporaryDirectory(dir=database.parent) as target:
-        results = [*map(_node_result, _invoke(command, Path(target), manifest, listen))]
+    variables = {"scored": list(scored), "in_place": in_place}
+    results = [*map(_node_result, _invoke_on(database, command, variables, listen))]
     if selection is None and all(result.ok for result in results):
-        unload(database)
+        unload(database, in_place)
     return results
+
+
+def compile_by_shard(database: Path) -> list[Compiled]:
+    """The models that shards can run, after those that they read."""
+    command = ["compile", "--indirect-selection=empty", "--select", f"+tag:{BY_SHARD}"]
+    nodes = [result.node for result in _invoke_on(database, command, {})]
+    return [
+        Compiled(x.name, x.relation_name, x.compiled_code, x.tags, [*map(".".join, x.sources)])
+        for x in nodes
+        if x.relation_name
+    ]
 
 
 def _project_version() -> str:
@@ -94,10 +115,19 @@ def _project_version() -> str:
     return digest.hexdigest()[:16]
 
 
-def _variables(database: Path) -> str:
-    """What `profiles.yml` leaves open. dbt would render a variable of plain text as a template."""
+def _invoke_on(database: Path, command: list[str], variables: dict, *callbacks: Callable) -> Any:
+    from dbt.contracts.graph.manifest import Manifest
+
+    # dbt takes a manifest from an earlier parse, but has no public way to load one from disk.
+    parsed = manifest_path().with_name("partial_parse.msgpack")
+    manifest = Manifest.from_msgpack(parsed.read_bytes())
+    manifest.build_flat_graph()
+    # What `profiles.yml` leaves open. dbt would render a variable of plain text as a template.
     profile = {"path": str(database.absolute()), "config": CONFIG | build_limits()}
-    return json.dumps({"duckdb": profile}, ensure_ascii=False)
+    given = json.dumps(variables | {"duckdb": profile}, ensure_ascii=False)
+    command = [*command, "--no-write-json", "--no-populate-cache", "--vars", given]
+    with TemporaryDirectory(dir=database.parent) as target:
+        return _invoke(command, Path(target), manifest, *callbacks)
 
 
 def _invoke(command: list[str], target: Path, manifest: Any = None, *callbacks: Callable) -> Any:

@@ -30,6 +30,7 @@ class Warehouse:
         self.reservation = self.state / "reservation"  # of a run that is between two steps
         self.checkpoint = self.state / "checkpoint"
         self.read_at = self.state / "read_at"  # when the published results' input was read
+        self.partitions = self.state / "partitions"  # their panels, while a run reads and checks
         self.seat = self.state / "seat"  # its place in a UI that serves several
         self.versions = self.state / "versions"  # of those of its inputs that are at a URL
         self.inputs = self.root / "inputs"  # the frames that Python gave, as files
@@ -105,6 +106,12 @@ class Warehouse:
 
     def panel(self, fingerprint: str) -> Path:
         return self.store / fingerprint / "panel.arrow"
+
+    @property
+    def published_panel(self) -> Path | None:
+        success = self.record.last_success
+        path = self.panel(success.fingerprint) if success and success.fingerprint else None
+        return path if path and path.exists() else None
 
     def integer_keys(self, fingerprint: str) -> Path:
         return self.store / fingerprint / "integer_keys"

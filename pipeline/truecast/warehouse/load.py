@@ -1,6 +1,8 @@
 """Start a DuckDB file with dbt's sources: views over a run's results and over the record."""
 
 import glob
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
@@ -12,32 +14,74 @@ from truecast.core.database import connect
 from truecast.warehouse.record import FORECASTS
 from truecast.warehouse.record import SCHEMAS as RECORD_SCHEMAS
 
+_SCHEMAS = {"results": tables.SCHEMAS, "record": RECORD_SCHEMAS}
 
-def load(database: Path, results: Path, record: Path, run_id: str | None = None) -> None:
-    """Each folder holds `<table>/*.parquet`. A table with no file is an empty one.
 
-    The forecasts that `run_id` has put on record are left out, as `results` holds them.
-    """
-    own = {record / name / f"{run_id}.parquet" for name in FORECASTS}
-    sources = {"results": (results, tables.SCHEMAS), "record": (record, RECORD_SCHEMAS)}
-    dates = _type_of_dates(results)
+@dataclass(frozen=True)
+class Sources:
+    results: Path
+    files: dict[str, list[Path]]  # by schema and table, as in `results.series`
+    ids: tuple[str | None, str | None] = None, None  # from the first, and short of the second
+
+    @classmethod
+    def of(cls, results: Path, record: Path, run_id: str | None = None) -> Sources:
+        """Each folder holds `<table>/*.parquet`.
+
+        The forecasts that `run_id` has put on record are left out, as `results` holds them.
+        """
+        own = {record / name / f"{run_id}.parquet" for name in FORECASTS}
+        folders = {"results": results, "record": record}
+        files = {
+            f"{source}.{name}": sorted(set((folders[source] / name).glob("*.parquet")) - own)
+            for source, schemas in _SCHEMAS.items()
+            for name in schemas
+        }
+        return cls(results, files)
+
+    def of_shard(self, name: str, shards: list[str], first: str | None, end: str | None) -> Sources:
+        """Its own files, and its series in those that belong to no shard."""
+        others = set(shards) - {name}
+        files = {k: [x for x in paths if x.stem not in others] for k, paths in self.files.items()}
+        return replace(self, files=files, ids=(first, end))
+
+    def create(self, connection: duckdb.DuckDBPyConnection, names: Iterable[str]) -> None:
+        """As views. A table with no file is an empty one."""
+        dates = _type_of_dates(self.results)
+        limits = zip((">=", "<"), self.ids, strict=True)
+        within = " and ".join(
+            f"unique_id {sign} {_literal(x)}" for sign, x in limits if x is not None
+        )
+        for name in names:
+            source, table = name.split(".")
+            schema = _dated(_SCHEMAS[source][table], dates)
+            connection.execute(f"create schema if not exists {source}")
+            if not (paths := self.files[name]):
+                connection.from_arrow(schema.empty_table()).create(name)
+            else:
+                where = f"where {within}" if within and "unique_id" in schema.names else ""
+                connection.execute(f"create view {name} as {_scan(paths)} {where}")
+
+
+def load(database: Path, sources: Sources, scores: Path | None = None) -> None:
+    """`scores` has a folder for each model that the shards have run."""
     with connect(database) as connection:
         connection.begin()
-        for source, (folder, schemas) in sources.items():
-            connection.execute(f"create schema {source}")
-            for name, schema in schemas.items():
-                paths = sorted(set((folder / name).glob("*.parquet")) - own)
-                _create_source(connection, f"{source}.{name}", paths, _dated(schema, dates))
+        sources.create(connection, sources.files)
+        connection.execute("create schema scores")
+        for folder in scores.glob("[!.]*") if scores else ():
+            paths = sorted(folder.glob("*.parquet"))
+            connection.execute(f"create view scores.{folder.name} as {_scan(paths)}")
         # The contracts name this type, as only the data knows if its dates are zoned, or steps.
         (kind,) = connection.sql("select ds from results.forecasts").types
         connection.execute(f"create type results.calendar_time as {kind}")
         connection.commit()
 
 
-def unload(database: Path) -> None:
-    """Drop the sources, so that the file depends on no other."""
+def unload(database: Path, in_place: bool) -> None:
+    """Drop the sources, so that the file depends on no other, unless the results stay in place."""
     with connect(database) as connection:
-        connection.execute("drop schema results cascade; drop schema record cascade")
+        for schema in ("record", "scores", "results")[: 2 if in_place else 3]:
+            connection.execute(f"drop schema {schema} cascade")
 
 
 def _type_of_dates(results: Path) -> pa.DataType:
@@ -50,18 +94,11 @@ def _dated(schema: pa.Schema, dates: pa.DataType) -> pa.Schema:
     return pa.schema(field.with_type(dates) if field.type == plain else field for field in schema)
 
 
-def _create_source(
-    connection: duckdb.DuckDBPyConnection, name: str, paths: list[Path], schema: pa.Schema
-) -> None:
-    if paths:
-        files = ", ".join(_literal(path) for path in paths)
-        connection.execute(
-            f"create view {name} as from read_parquet([{files}], hive_partitioning = false)"
-        )
-    else:
-        connection.from_arrow(schema.empty_table()).create(name)
+def _scan(paths: list[Path]) -> str:
+    """Of these files alone, though DuckDB reads every path as a glob."""
+    files = ", ".join(_literal(glob.escape(str(path.absolute()))) for path in paths)
+    return f"from read_parquet([{files}], hive_partitioning = false)"
 
 
-def _literal(path: Path) -> str:
-    """A path as SQL text that matches that file alone, as DuckDB reads every path as a glob."""
-    return "'{}'".format(glob.escape(str(path.absolute())).replace("'", "''"))
+def _literal(text: str) -> str:
+    return "'{}'".format(text.replace("'", "''"))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 
 from truecast.core import progress
 from truecast.core.errors import InputError
@@ -10,34 +9,51 @@ from truecast.core.files import point, remove
 from truecast.warehouse import dbt
 from truecast.warehouse.build import Build
 from truecast.warehouse.folder import Warehouse
-from truecast.warehouse.load import load
+from truecast.warehouse.load import Sources, load
 from truecast.warehouse.record import RunRow
 from truecast.warehouse.recovery import move_log
+from truecast.warehouse.scoring import Scoring
+
+MOST_COPIED = 10_000_000_000  # bytes of results: past this, the largest tables stay in Parquet
 
 
 def make(
-    warehouse: Warehouse, build: Build, run: RunRow | None, selection: list[str] | None = None
+    warehouse: Warehouse,
+    build: Build,
+    run: RunRow | None,
+    selection: list[str] | None = None,
+    scoring: Scoring | None = None,
 ) -> list[dbt.NodeResult]:
     """From a run's results, and the record as it was before that run published them."""
     remove(build.folder)
     build.folder.mkdir(parents=True)
     run_id = run.run_id if run else None
-    load(build.database, warehouse.results(run), warehouse.record.folder, run_id)
-    nodes = dbt.build(build.database, selection, _reporting(warehouse.results(run)))
+    sources = Sources.of(warehouse.results(run), warehouse.record.folder, run_id)
+    sizes: Counter[str] = Counter()
+    for file in sources.results.glob("*/*.parquet"):
+        sizes[file.parent.name] += file.stat().st_size
+    in_place, scores = sizes.total() > MOST_COPIED, build.folder / "scores"
+    models = dbt.compile_by_shard(build.database) if scoring else []
+    if scoring:
+        with progress.part(0, 0.5):
+            scoring.run(sources, models, scores)
+    load(build.database, sources, scores)
+    scored = [model.name for model in models if dbt.BY_SHARD in model.tags]
+    with progress.part(0.5 * bool(scoring), 1):
+        on_done = _reporting(Counter() if in_place else sizes)
+        nodes = dbt.build(build.database, selection, on_done, scored=scored, in_place=in_place)
+    remove(scores)
     if not all(node.ok for node in nodes):
         warehouse.record.require_whole(thoroughly=True)  # DuckDB would not name the file
     return nodes
 
 
-def _reporting(results: Path) -> Callable[[str, int], None]:
+def _reporting(copied: Counter[str]) -> Callable[[str, int], None]:
     """About half of the time goes to copying the results, and the rest is spread over all nodes."""
-    sizes: Counter[str] = Counter()
-    for file in results.glob("*/*.parquet"):
-        sizes[file.parent.name] += file.stat().st_size
-    report, shares = progress.reporter(), []
+    report, shares, total = progress.reporter(), [], copied.total()
 
     def on_done(name: str, count: int) -> None:
-        shares.append((sizes[name] / max(sizes.total(), 1) + 1 / count) / 2)
+        shares.append((copied[name] / total + 1 / count) / 2 if total else 1 / count)
         report(sum(shares))
 
     return on_done

@@ -1,17 +1,19 @@
 """A panel as an Arrow file, with a row for each series."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.files import atomically
-from truecast.core.panel import Panel, Ragged
+from truecast.core.panel import Panel, Ragged, offsets_of, ranges
 from truecast.warehouse.folder import Warehouse
 
 _GROUPS = ("keys", "labels", "static", "past", "known")  # of columns
@@ -39,39 +41,74 @@ def save_panel(panel: Panel, path: Path) -> None:
 
 def load_panel(path: Path, rows: np.ndarray | None = None) -> Panel:
     """The whole panel is mapped, not read; `rows` copies out just those series."""
+    panel = _panel(_mapped(path) if rows is None else _mapped(path).take(rows))
+    if rows is None and has_new_items(path):
+        return replace(panel, new_items=load_panel(path.with_name(_NEW_ITEMS)))
+    return panel
+
+
+def join_panels(paths: list[Path]) -> tuple[Panel, np.ndarray]:
+    """In order of id, with the place in `paths` that each series came from.
+
+    Its values are in a temporary file beside them, as they may not fit in memory.
+    """
+    tables = [*map(_mapped, paths)]
+    whole, sizes = pa.concat_tables(tables), [*map(len, tables)]
+    order = pc.sort_indices(whole["id"]).to_numpy()
+    places = np.split(np.argsort(order), np.cumsum(sizes)[:-1])
+
+    def joined(name: str) -> pa.Array:
+        if not pa.types.is_large_list(whole[name].type):
+            return whole[name].combine_chunks().take(order)
+        offsets = offsets_of(pc.list_value_length(whole[name]).to_numpy()[order])
+        with TemporaryFile(dir=paths[0].parent) as file:
+            np.zeros(offsets[-1]).tofile(file)  # a full disk would crash a write to a sparse one
+            values = np.asarray(np.memmap(file, float, "r+"))
+        for path, rows in zip(paths, places, strict=True):
+            own = _array(_mapped(path)[name].chunk(0))  # mapped anew, to be let go of at once
+            values[ranges(offsets[rows], own.lengths)] = own.values
+        return _lists(Ragged(values, offsets))
+
+    columns = {name: joined(name) for name in whole.column_names}
+    owners = np.repeat(np.arange(len(paths)), sizes)[order]
+    return _panel(pa.table(columns, metadata=whole.schema.metadata)), owners
+
+
+def published_panel(warehouse: Warehouse) -> Panel | None:
+    return load_panel(path) if (path := warehouse.published_panel) else None
+
+
+def has_new_items(path: Path) -> bool:
+    return path.name != _NEW_ITEMS and path.with_name(_NEW_ITEMS).exists()
+
+
+def _mapped(path: Path) -> pa.Table:
     try:
-        table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+        return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
     except (OSError, pa.ArrowException) as error:
         raise InputError(
             f"{path} cannot be read ({error}). Restore it from a backup, or delete it and run all "
             "the steps, which then cannot compare the delivery with this one."
         ) from None
-    table = table if rows is None else table.take(rows)
-    columns = {name: _array(table[name].chunk(0)) for name in table.column_names}
+
+
+def _panel(table: pa.Table) -> Panel:
+    ids = _array(table["id"].chunk(0))  # a lone key shares them, as Python's strings are large
+    columns = {
+        name: ids if column.equals(table["id"]) else _array(column.chunk(0))
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }
     groups: dict[str, dict] = {group: {} for group in _GROUPS}
     for label, column in columns.items():
         group, _, name = label.partition(":")
         groups.get(group, {})[name] = column
     calendar = Calendar.of(json.loads(table.schema.metadata[b"calendar"]))
     groups["holidays"] = json.loads(table.schema.metadata.get(b"holidays", "{}"))
-    ids, starts, y = columns["id"], columns["start"], columns["y"]
     rest: dict = groups | {
         "given_tiers": columns.get("tier"),
         "stockouts": columns.get("stockouts"),
     }
-    if rows is None and has_new_items(path):
-        rest["new_items"] = load_panel(path.with_name(_NEW_ITEMS))
-    return Panel(ids, starts, y, calendar, **rest)
-
-
-def published_panel(warehouse: Warehouse) -> Panel | None:
-    success = warehouse.record.last_success
-    path = warehouse.panel(success.fingerprint) if success and success.fingerprint else None
-    return load_panel(path) if path and path.exists() else None
-
-
-def has_new_items(path: Path) -> bool:
-    return path.name != _NEW_ITEMS and path.with_name(_NEW_ITEMS).exists()
+    return Panel(ids, columns["start"], columns["y"], calendar, **rest)
 
 
 def _lists(column: Ragged) -> pa.Array:

@@ -1,3 +1,5 @@
+{{ config(tags='by_shard') }}
+
 with windows as (
     select model, interval_method, unique_id, cutoff, {{ window_sums() }}
     from {{ ref('backtests') }}

@@ -1,25 +1,12 @@
-with cells as (
-    select
-        model, interval_method, tier, {{ series_group() }} as series_group, cutoff, ds,
-        least(floor(confidence * 10), 9) as bin,
-        count(*) as scored,
-        sum(confidence) as predicted,
-        sum(({{ absolute_error() }} <= tolerance * abs(q50))::double) as landed
-    from {{ ref('backtests') }}
-    cross join {{ ref('current_run') }}
-    where confidence is not null
-    group by all
-),
-
-outcomes as (
-    {{ clustered_shares('cells', ['model', 'interval_method', 'bin'], {'landed': 'landed'}) }}
+with outcomes as (
+    {{ clustered_shares(ref('confidence_cells'), ['model', 'interval_method', 'bin'], {'landed': 'landed'}) }}
 ),
 
 predictions as (
     select
         model, interval_method, {{ tier_or_all() }} as tier, bin,
         sum(predicted) / sum(scored) as predicted
-    from cells
+    from {{ ref('confidence_cells') }}
     group by model, interval_method, rollup (tier), bin
 )
 

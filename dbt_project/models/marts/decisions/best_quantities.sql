@@ -1,3 +1,5 @@
+{{ config(tags='large') }}
+
 select
     unique_id, ds, step,
     {{ best_quantity() }} as quantity,

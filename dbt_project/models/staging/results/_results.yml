@@ -236,3 +236,6 @@ models:
       - {name: on_order, data_type: double, description: "{{ doc('on_order') }}"}
       - {name: pack_size, data_type: double, description: Orders are multiples of it. By default 1 for a series of whole numbers.}
       - {name: minimum, data_type: double, description: The least that can be ordered.}
+
+  - name: volume_thirds
+    description: The volumes that cut the series into thirds at each cutoff.

@@ -1,1 +1,3 @@
+{{ config(tags='large') }}
+
 select * from {{ source('results', 'observations') }}

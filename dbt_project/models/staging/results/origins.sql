@@ -1,9 +1,3 @@
-with thirds as (
-    select cutoff, quantile_disc(volume, [1 / 3, 2 / 3]) as bounds
-    from {{ source('results', 'origins') }}
-    group by cutoff
-)
-
 select
     origins.*,
     case
@@ -12,4 +6,4 @@ select
         else 'low'
     end as volume_band
 from {{ source('results', 'origins') }} as origins
-join thirds using (cutoff)
+join {{ ref('volume_thirds') }} using (cutoff)

@@ -27,12 +27,18 @@ def open_parts(source: str, settings: ReadSettings) -> list[Part]:
     files = source_files(source)
     if files == [Path(source).expanduser()]:
         return [_open(files[0], settings)]
+    return [open_among_others(file, name, settings) for file, name in named(files).items()]
+
+
+def named(files: list[Path]) -> dict[Path, str]:
+    """What the column FILE holds for each."""
     stems = [file.name.removesuffix(".gz").rpartition(".")[0] or file.name for file in files]
     names = stems if len(set(stems)) == len(files) else [str(file) for file in files]
-    return [
-        replace(_open(file, settings), constants={**_partitions(file), FILE: name})
-        for file, name in zip(files, names, strict=True)
-    ]
+    return dict(zip(files, names, strict=True))
+
+
+def open_among_others(file: Path, name: str, settings: ReadSettings) -> Part:
+    return replace(_open(file, settings), constants={**_partitions(file), FILE: name})
 
 
 @contextmanager

@@ -59,6 +59,7 @@ def find_timeline(seen: Observations, settings: ReadSettings, report: Report) ->
         )
     else:
         partial = edges.period_to_date(seen, calendar, periods)
+    report.judged["which periods are only partly there"] = partial
     for period in partial:
         problem = (
             f"Left out the period of {calendar.name(period)}, which is only partly there: "

@@ -1,6 +1,6 @@
 """A delivery lined up with the one before it, series by series and date by date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,21 +15,20 @@ class Alignment:
 
     earlier: Panel
     panel: Panel
+    # Of the whole deliveries, which the two panels may be only parts of.
+    first: int  # where `panel` starts
+    last: int  # where it ends
+    published_end: int  # where `earlier` ends
+
+    @classmethod
+    def of(cls, earlier: Panel, panel: Panel) -> Alignment:
+        pair = cls(earlier, panel, int(panel.starts.min()), int(panel.ends.max()), 0)
+        return replace(pair, published_end=int(pair.periods(earlier.ends.max())))
 
     @cached_property
     def matches(self) -> np.ndarray:
         """Each series' row in `panel`, or -1 if it is gone."""
         return pd.Index(self.panel.ids).get_indexer(self.earlier.ids)
-
-    @cached_property
-    def first(self) -> int:
-        """Where `panel` starts."""
-        return int(self.panel.starts.min())
-
-    @cached_property
-    def published_end(self) -> int:
-        """Where `earlier` ends."""
-        return int(self.periods(self.earlier.ends.max()))
 
     def periods(self, old_periods: np.ndarray) -> np.ndarray:
         """The calendars may differ, as when month starts become month ends."""

@@ -39,13 +39,13 @@ def changes_since(pair: Alignment, max_revision: float) -> pd.DataFrame:
 
 def unit_factors(earlier: Panel, panel: Panel) -> pd.Series:
     """New over old, by id, for the series whose whole history is on another scale."""
-    factors = changes_since(Alignment(earlier, panel), 0).set_index("unique_id").rescaled_by
+    factors = changes_since(Alignment.of(earlier, panel), 0).set_index("unique_id").rescaled_by
     return factors[(factors > 0) & ~np.isclose(factors, 1, rtol=1e-3)]
 
 
 def volume_change(pair: Alignment) -> dict[str, float]:
     """The values then and now, and how many of them are on new dates."""
     panel = pair.panel
-    before, now = (int(np.count_nonzero(~np.isnan(p.y.values))) for p in (pair.earlier, panel))
+    before, now = pair.earlier.y.count, panel.y.count
     appended = np.clip(panel.ends - pair.published_end, 0, panel.y.lengths).sum()
     return {"values_before": before, "values_now": now, "appended": appended}

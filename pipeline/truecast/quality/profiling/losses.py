@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from truecast.core.panel import Panel
 from truecast.quality.profiling.alignment import Alignment
@@ -11,7 +12,7 @@ from truecast.quality.profiling.blocks import Columns, measure
 
 def latest_date(pair: Alignment) -> dict[str, object]:
     """How far the delivery, or most of its series, end before they did."""
-    end, was = int(pair.panel.ends.max()), pair.published_end
+    end, was = pair.last, pair.published_end
     # A few fresh rows do not make an old file a new one.
     is_current = (pair.matches >= 0) & (pair.periods(pair.earlier.ends) == was)
     if end >= was and is_current.any():
@@ -20,10 +21,17 @@ def latest_date(pair: Alignment) -> dict[str, object]:
     return {"periods_earlier": was - end, "last_ds": last_ds, "published_ds": published_ds}
 
 
-def lost_values(pair: Alignment, are_sums: bool) -> dict[str, object]:
+def count_losses(are_sums: bool, pair: Alignment) -> pd.DataFrame:
+    """A row for each series that has lost something or is gone, and one for all the others."""
+    counts = measure(pair.earlier, partial(_count_losses, pair, are_sums))
+    is_intact = (counts.missing + counts.emptied == 0) & (pair.matches >= 0)
+    return counts.groupby(counts.unique_id.mask(is_intact, "")).sum(numeric_only=True).reset_index()
+
+
+def lost_values(pair: Alignment, counts: pd.DataFrame) -> dict[str, object]:
     """The share of the published values that the delivery should still hold, and does not."""
     is_retired = (pair.matches < 0) & (_had_stopped(pair.earlier) | _is_renamed(pair))
-    counts = measure(pair.earlier, partial(_count_losses, pair, are_sums))[~is_retired]
+    counts = counts[~counts.unique_id.isin(pair.earlier.ids[is_retired])]
     total = counts.sum(numeric_only=True)
     # Where an absent row means zero, a loss leaves zeros, which are few among all of sparse data.
     share = max(total.missing / max(total.due, 1), total.emptied / max(total.due_nonzero, 1))
@@ -38,7 +46,7 @@ def lost_values(pair: Alignment, are_sums: bool) -> dict[str, object]:
 
 def _count_losses(pair: Alignment, are_sums: bool, rows: np.ndarray, old: np.ndarray) -> Columns:
     periods, new = pair.beside(rows, old)
-    matches, end = pair.matches[rows], pair.panel.ends.max()
+    matches, end = pair.matches[rows], pair.last
     # A moving window drops as many old periods as it gains new ones.
     moved_start = pair.periods(pair.earlier.starts[rows]) + end - pair.published_end
     start = np.minimum(moved_start, np.where(matches < 0, pair.first, pair.panel.starts[matches]))

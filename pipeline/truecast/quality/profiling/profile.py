@@ -1,24 +1,23 @@
 """The tables that expectations address, each computed when first asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from truecast.core.calendar import DAY
-from truecast.core.panel import Panel, Ragged
+from truecast.core.panel import Panel
 from truecast.core.settings import QualitySettings
-from truecast.prepare.stockouts import demand_of
+from truecast.quality.checks import THRESHOLDS
 from truecast.quality.profiling.alignment import Alignment
-from truecast.quality.profiling.blocks import Columns, blocks, measure
 from truecast.quality.profiling.changes import changes_since, volume_change
-from truecast.quality.profiling.losses import latest_date, lost_values
-from truecast.quality.profiling.outliers import outlier_ratio
-from truecast.quality.profiling.rows import at, carried_forward, faint_level
+from truecast.quality.profiling.division import Division
+from truecast.quality.profiling.losses import count_losses, latest_date, lost_values
+from truecast.quality.profiling.series import series_table, spans, total_of
 from truecast.quality.profiling.shifts import level_shift
-from truecast.quality.profiling.stuck import stuck_run
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Profile:
     settings: QualitySettings
     watched_since: datetime | None
     are_sums: bool = False  # each value was added up from rows
+    division: Division | None = None
 
     @cached_property
     def latest(self) -> int:
@@ -42,28 +42,32 @@ class Profile:
         return max(horizon, self.latest - int(self.earlier.ends.max()))
 
     @cached_property
-    def demand(self) -> Ragged:
-        """The values that may look wrong: a stock-out that is marked is no surprise."""
-        return demand_of(self.panel)
-
-    @cached_property
     def series(self) -> pd.DataFrame:
-        frame = measure(self.panel, self._measure_series)
+        frame = series_table(self.latest, self.recent, self.panel)
         return frame.assign(**{k: v for k, v in self.panel.keys.items() if k not in frame})
 
     @cached_property
+    def suspects(self) -> pd.DataFrame:
+        """The rows of `series` that are over some limit. The others pass every built-in check."""
+        table = partial(series_table, self.latest, self.recent)
+        return _joined(self._of_panels(partial(_suspects, self.settings, table)))
+
+    @cached_property
     def pair(self) -> Alignment | None:
-        return None if self.earlier is None else Alignment(self.earlier, self.panel)
+        return None if self.earlier is None else Alignment.of(self.earlier, self.panel)
 
     @cached_property
     def losses(self) -> pd.DataFrame | None:
         if self.pair is None:
             return None
-        return pd.DataFrame([latest_date(self.pair) | lost_values(self.pair, self.are_sums)])
+        counts = self._of_pairs(partial(count_losses, self.are_sums), self.pair)
+        return pd.DataFrame([latest_date(self.pair) | lost_values(self.pair, counts)])
 
     @cached_property
     def previous(self) -> pd.DataFrame | None:
-        return None if self.pair is None else changes_since(self.pair, self.settings.max_revision)
+        """Only the suspects, too."""
+        table = partial(changes_since, max_revision=self.settings.max_revision)
+        return self.pair and self._of_pairs(partial(_suspects, self.settings, table), self.pair)
 
     @cached_property
     def volume(self) -> pd.DataFrame | None:
@@ -99,44 +103,22 @@ class Profile:
         grace = overdue - next_due + 4 * DAY  # two periods and a long weekend
         return grace / DAY if _in_utc(next_due) + grace >= self.watched_since else None
 
-    def _measure_series(self, rows: np.ndarray, y: np.ndarray) -> Columns:
-        ends, lengths = self.panel.ends[rows], self.panel.y.lengths[rows]
-        behind, gaps = self.latest - ends, lengths - (~np.isnan(y)).sum(axis=1)
-        columns = {
-            "first_ds": self.panel.starts[rows],
-            "last_ds": ends,
-            "length": lengths,
-            "last_y": y[:, -1].copy(),
-            "min_y": np.fmin.reduce(y, axis=1),
-            "max_y": np.fmax.reduce(y, axis=1),
-            "has_faded": np.abs(y[:, -1]) <= faint_level(y),
-            "observed": lengths - gaps,
-            "gaps": gaps,
-            "gap_share": gaps / lengths * (gaps > 1),
-            # A series that ended long ago is history, not news.
-            "periods_behind": behind * (behind <= np.maximum(self.recent, lengths // 2)),
-        }
-        y = self.demand.tail(y.shape[1], rows) if self.panel.stockouts else y
-        found = {
-            ("stuck", "run"): stuck_run(y),
-            ("outlier", "ratio"): outlier_ratio(y, self.panel.calendar.cycles),
-            ("shift", "factor"): level_shift(y, self.panel.calendar.season, self.recent),
-        }
-        for (name, unit), (score, start) in found.items():
-            columns[f"{name}_{unit}"] = score
-            columns[f"{name}_ds"] = ends + start + 1 - y.shape[1]
-            columns[f"{name}_y"] = at(y, start)
-        return columns
+    def size_of(self, table: str) -> int:
+        """How many rows it would have, if not only the suspects were kept."""
+        return {"suspects": len(self.panel), "previous": len(self.earlier or ())}.get(table, 1)
+
+    def _of_panels[T](self, work: Callable[[Panel], T]) -> list[T]:
+        return self.division.of_panels(work) if self.division else [work(self.panel)]
+
+    def _of_pairs(self, work: Callable[[Alignment], pd.DataFrame], pair: Alignment) -> pd.DataFrame:
+        return _joined(self.division.of_pairs(work, pair) if self.division else [work(pair)])
 
     def _total_shift(self) -> dict[str, object]:
-        """The total shows a step that noise hides in each series. Its members stay the same."""
+        """The total shows a step that noise hides in each series."""
         panel, width = self.panel, int(np.median(self.panel.y.lengths))
-        is_member = (panel.ends == self.latest) & (panel.y.lengths >= width)
         total = np.zeros((1, width))
-        for rows in blocks(panel) if is_member.sum() > 1 else ():
-            total += np.nansum(
-                carried_forward(self.demand.tail(width, rows[is_member[rows]])), axis=0
-            )
+        if spans(self.latest, width, panel).sum() > 1:
+            total += sum(self._of_panels(partial(total_of, self.latest, width)))
         with np.errstate(all="ignore"):
             (factor,), (start,) = level_shift(total, panel.calendar.season, self.recent)
         return {
@@ -145,6 +127,22 @@ class Profile:
             "total_before": total[0, start - 1],
             "total_after": total[0, start],
         }
+
+
+def _suspects[T](
+    settings: QualitySettings, table: Callable[[T], pd.DataFrame], of: T
+) -> pd.DataFrame:
+    rows = table(of)
+    is_suspect = rows.filter(["found_id"]).isna().any(axis=1)
+    for check in THRESHOLDS:
+        if check.column in rows:
+            is_suspect |= rows[check.column] > check.limit(settings)
+    return rows[is_suspect]
+
+
+def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    filled = [frame for frame in frames if len(frame)] or frames[:1]
+    return pd.concat(filled).sort_values("unique_id", ignore_index=True)
 
 
 def _in_utc(date: pd.Timestamp) -> pd.Timestamp:
