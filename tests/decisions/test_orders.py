@@ -9,7 +9,7 @@ from tests.decisions.support import panel_of
 from tests.engine.support import run_engine
 
 from truecast.core.errors import InputError
-from truecast.core.settings import ForecastSettings
+from truecast.engine.frames import FrameSettings
 from truecast.planning.stock import read_stock
 
 
@@ -26,11 +26,12 @@ def test_the_demand_over_each_lead_time_has_the_true_service_level(tmp_path):
     assert demand.cdf(rows.q95).mean() == pytest.approx(best, abs=0.012)
 
 
-def stock_of(tmp_path, text, **settings):
+def stock_of(tmp_path, text, starts=0, **settings):
     keys = {"store": np.array(["7", "7", "08"], object), "item": np.array([*"aba"], object)}
-    panel = replace(panel_of(np.ones((3, 2)), keys=keys), ids=keys["store"] + "/" + keys["item"])
+    panel = panel_of(np.ones((3, 40)), starts=starts, keys=keys)
+    panel = replace(panel, ids=keys["store"] + "/" + keys["item"])
     (path := tmp_path / "stock.csv").write_text(text)
-    return read_stock(panel, ForecastSettings(**{"lead_time": "2"} | settings, stock=str(path)))
+    return read_stock(panel, FrameSettings(**{"lead_time": "2"} | settings, stock=str(path)))
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,22 @@ def test_stock_is_read_however_it_was_saved(tmp_path, text):
     assert stock.on_hand.to_dict() == {0: 1200.5, 2: -2}
     assert stock.on_order.fillna(0).tolist() == [30, 0]
     assert "no quantity: '7/b'" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "decimal", "on_hand"),
+    [("1,234", "comma", 1.234), ("1,234", "point", 1234), ("1.5", "comma", 1.5)],
+)
+def test_the_decimal_setting_settles_only_what_the_stock_leaves_open(
+    tmp_path, cell, decimal, on_hand
+):
+    stock, _ = stock_of(tmp_path, f"id;stock\n7/a;{cell}\n7/b;0\n", decimal=decimal)
+    assert stock.on_hand[0] == on_hand
+
+
+def test_a_late_series_without_stock_is_named_and_a_stopped_one_is_not(tmp_path):
+    _, notes = stock_of(tmp_path, "id,stock\n7/a,1\n", starts=np.array([30, 29, 0]))
+    assert notes[0].endswith("no quantity: '7/b'.")
 
 
 def test_the_stock_may_hold_the_lead_times(tmp_path):

@@ -1,6 +1,8 @@
 """What reading any planner's file takes: its numbers, its dates and the series of each row."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -26,11 +28,20 @@ def words(name: str) -> str:
     return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()
 
 
+@contextmanager
+def prefixed(prefix: str) -> Iterator[None]:
+    """A run reads several files, so a complaint says which one it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{prefix} {error}") from None
+
+
 def load_numbers(
     source: Source, head: Head, labels: list[str], numbers: list[str], settings: ReadSettings
 ) -> Table:
-    cells = head.cells(*numbers)
-    mark = decimal_mark(cells, cells, source.parts[0].delimiter)
+    cells, delimiter = head.cells(*numbers), source.parts[0].delimiter
+    mark = decimal_mark(cells, cells, delimiter, settings.decimal if delimiter else None)
     table = load(source, labels, numbers, NumberFormat(mark, settings.missing))
     for (_, row), text in table.unreadable.items():
         raise InputError(f"{quoted(text)} in {table.where(row)} is not a number.")

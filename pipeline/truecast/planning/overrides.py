@@ -18,7 +18,7 @@ from truecast.engine.plan import BacktestPlan
 from truecast.hierarchy.groups import EACH_SERIES, Groups
 from truecast.planning.changes.scope import Scope, horizon_in_words
 from truecast.planning.changes.sheet import Sheet
-from truecast.planning.files import named
+from truecast.planning.files import named, prefixed
 
 _VALUE, _AMOUNT = "(new |override )?value|override", "change|adjustment|amount"
 _TEXTS = {"reason": "reason|why|comments?|notes?", "author": "author|who|planner|user|owner|by"}
@@ -35,7 +35,7 @@ class Overrides:
     @classmethod
     def read(cls, path: str, panel: Panel, plan: BacktestPlan) -> Self:
         prefix = f"The overrides in {Path(path).name}:"
-        try:
+        with prefixed(prefix):
             sheet = Sheet.of(path)
             rows, taken = _rows(sheet, plan)
             scope = Scope.of(sheet, taken, panel, plan)
@@ -43,8 +43,6 @@ class Overrides:
             sheet.refuse(~scope.is_named, unnamed)
             outside = f"{{row}} has no date in the forecast, which is for {horizon_in_words(plan)}."
             sheet.refuse(~scope.is_met, outside)
-        except InputError as error:
-            raise InputError(f"{prefix} {error}") from None
         changed = len(scope.cells.drop_duplicates(["series", "period"]))
         note = f"{prefix} {counted(len(rows), 'row')}, for {counted(changed, 'forecast')}."
         note += f" Columns not used: {listed(scope.unused)}." * bool(scope.unused)

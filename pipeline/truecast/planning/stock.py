@@ -9,6 +9,7 @@ from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings, ReadSettings, reading_of
 from truecast.core.wording import listed, quoted
+from truecast.engine.late import have_stopped
 from truecast.ingest.layout.head import Head
 from truecast.ingest.sources.files import open_parts
 from truecast.ingest.sources.source import Source
@@ -17,6 +18,7 @@ from truecast.planning.files import (
     key_columns,
     load_numbers,
     named,
+    prefixed,
     series_of,
     unnamed,
     words,
@@ -35,10 +37,8 @@ def read_stock(panel: Panel, settings: ForecastSettings) -> tuple[pd.DataFrame, 
     """Indexed by the series' rows, with notes. It may hold their lead times and service levels."""
     path = str(settings.stock)
     prefix = f"The stock in {Path(path).name}:"
-    try:
+    with prefixed(prefix):
         stock, notes = _read(path, panel, settings)
-    except InputError as error:
-        raise InputError(f"{prefix} {error}") from None
     return stock, [" ".join([prefix, *notes])] * bool(notes)
 
 
@@ -68,7 +68,7 @@ def _read(path: str, panel: Panel, settings: ForecastSettings) -> tuple[pd.DataF
     stock = stock.set_index(rows[stock.index])
     stock = stock.reindex(columns=stock.columns.union(list(ROLES)))
     is_lacking = stock.on_hand.reindex(np.arange(len(panel))).isna()
-    if len(lacking := panel.ids[is_lacking & (panel.ends >= panel.common_end)]):
+    if len(lacking := panel.ids[is_lacking & ~have_stopped(panel, panel.common_end, settings)]):
         notes.append(f"Series with no stock on hand given get no quantity: {listed(lacking, 3)}.")
     used = {*keys, *ids, *roles}
     if unused := [name for name in head.names if name not in used and head.is_numeric(name)]:

@@ -34,6 +34,7 @@ _REWRITES = (
 )
 _MULTIPLIERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9}
 _GROUPING = {".": ",", ",": "."}
+_MARKS: dict[str | None, str] = {"point": ".", "comma": ","}
 
 
 def _pattern(decimal: str) -> str:
@@ -96,10 +97,12 @@ class NumberFormat:
         return np.where(matches(text, MISSING) | own, np.nan, numbers)
 
 
-def decimal_mark(text: pa.Array, neighbours: pa.Array, delimiter: str) -> str:
-    """The mark that the cells show, or else the table's other numbers, or else its delimiter."""
+def decimal_mark(
+    text: pa.Array, neighbours: pa.Array, delimiter: str, setting: str | None = None
+) -> str:
+    """The mark that the cells or their neighbours show, or else the setting or the delimiter."""
     bare = _bare(text)
-    if mark := _mark_shown(bare) or _mark_shown(_bare(neighbours)):
+    if mark := _mark_shown(bare) or _mark_shown(_bare(neighbours)) or _MARKS.get(setting):
         return mark
     either = bare.filter(matches(bare, r"[-+]?[1-9]\d{0,2}[.,]\d\d\d"))
     if not len(either):

@@ -62,9 +62,8 @@ class Sheet:
         """NaN for a blank. A percentage is its number of percent."""
         text = pa.array(self.cells[name].str.lstrip("'= "), pa.string())
         delimiter = next(iter(self.table.parts.values())).delimiter
-        given = {"point": ".", "comma": ","}.get(settings.decimal or "") if delimiter else "."
-        form = NumberFormat(given or decimal_mark(text, text, delimiter))
-        numbers = pd.Series(form.read(text), self.cells.index)
+        mark = decimal_mark(text, text, delimiter, settings.decimal) if delimiter else "."
+        numbers = pd.Series(NumberFormat(mark).read(text), self.cells.index)
         self.refuse(np.isinf(numbers), "{cell} in {row} is not a number.", self.cells[name])
         return numbers
 

@@ -8,7 +8,7 @@ from truecast.core.wording import listed
 from truecast.ingest import vocabulary
 from truecast.ingest.layout.head import Head
 from truecast.ingest.sources.source import Source
-from truecast.planning.files import ID, key_columns, words
+from truecast.planning.files import ID, key_columns, named, words
 from truecast.tables import QUANTILES
 
 FLAG = "--against-columns"
@@ -51,7 +51,7 @@ def find_columns(source: Source, head: Head, keys: list[str], given: dict[str, s
     free = [name for name in head.names if name not in (*roles.values(), *numbers, *own)]
     for role, pattern in _ROLES.items():
         is_settled = role in roles or (role in ("cutoff", "made") and {"cutoff", "made"} & {*roles})
-        found = [name for name in free if re.fullmatch(pattern, words(name))]
+        found = named(pattern, free)
         if found and not is_settled and not (role == "id" and own):
             roles[role] = found[0]
         free = [name for name in free if name not in found]

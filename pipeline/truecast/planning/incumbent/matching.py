@@ -13,6 +13,7 @@ from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings, reading_of
 from truecast.core.settings.forecasting import horizon_of
 from truecast.core.wording import counted, quoted
+from truecast.planning.files import prefixed
 from truecast.planning.incumbent.reading import NUMBERS, read_forecasts
 from truecast.prepare.profile import assign_tiers
 from truecast.tables import QUANTILES
@@ -31,11 +32,9 @@ class Incumbent:
     def of(cls, path: str, panel: Panel, settings: ForecastSettings) -> Incumbent:
         reading = reading_of(settings)
         prefix = f"Your forecasts in {Path(path).name}:"
-        try:
+        with prefixed(prefix):
             rows, notes = read_forecasts(path, settings.against_columns, panel, reading)
             rows = _scorable(rows, panel, settings, notes)
-        except InputError as error:
-            raise InputError(f"{prefix} {error}") from None
         cutoffs = sorted(rows.cutoff.unique().tolist())
         return cls(cutoffs, _tables(rows, panel, settings), [" ".join([prefix, *notes])])
 
@@ -85,7 +84,7 @@ def _values(panel: Panel, rows: pd.Series, periods: pd.Series) -> pd.Series:
 def _without_repeats(rows: pd.DataFrame, panel: Panel) -> pd.DataFrame:
     rows = rows.drop_duplicates([*_PLACE, *NUMBERS])
     for clash in rows[rows.duplicated(_PLACE)][:1].itertuples():
-        date = panel.calendar.labels(np.array([clash.ds])).astype(str)[0]
+        date = panel.calendar.name(clash.ds)
         raise InputError(
             f"{quoted(panel.ids[clash.row])} has different forecasts for {date} from one cutoff. "
             f"Give one for each period of the data ({panel.calendar}). If they come from several "

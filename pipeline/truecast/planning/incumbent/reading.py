@@ -56,21 +56,17 @@ def _dates(
     """The cutoffs and the dates. They are read as one, as either may show if days come first."""
     names = columns.roles.get("made") or columns.roles["cutoff"], columns.roles["date"]
     first, second = (table.labels[name] for name in names)
-    if calendar.unit == "step":
-        found = [
-            moments(calendar, read_steps(each.distinct))[each.codes] for each in (first, second)
-        ]
-    elif first.distinct.type == second.distinct.type and not _differ(
-        first.distinct, second.distinct
-    ):
-        both = read_dates(pa.concat_arrays([first.distinct, second.distinct]), settings.date_order)
-        found = [moments(calendar, both)[first.codes]]
-        found.append(moments(calendar, both)[second.codes + len(first.distinct)])
+
+    def read(cells: pa.Array) -> pd.DatetimeIndex:
+        are_steps = calendar.unit == "step"
+        dates = read_steps(cells) if are_steps else read_dates(cells, settings.date_order)
+        return moments(calendar, dates)
+
+    if first.distinct.type != second.distinct.type or _differ(first.distinct, second.distinct):
+        found = [read(each.distinct)[each.codes] for each in (first, second)]
     else:
-        found = [
-            moments(calendar, read_dates(labels.distinct, settings.date_order))[labels.codes]
-            for labels in (first, second)
-        ]
+        both = read(pa.concat_arrays([first.distinct, second.distinct]))
+        found = [both[first.codes], both[second.codes + len(first.distinct)]]
     has_forecast = np.isfinite(table.values).any(axis=0)
     for name, dates in zip(names, found, strict=True):
         for row in np.flatnonzero(dates.isna() & has_forecast)[:1]:
