@@ -1,11 +1,13 @@
 """A public table with the user's own key columns, a batch of rows at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from truecast.core import progress
 from truecast.core.errors import InputError
 from truecast.core.wording import quoted
 from truecast.warehouse.results import Results, column
@@ -29,12 +31,22 @@ class Export:
     ) -> Export:
         """Unless `has_times` says, a date keeps its time of day only where some row needs it."""
         require_table(results, table)
-        (count,) = results.rows(f"select count(*) as rows from {table}")
-        names = column(results.rows(f"describe {table}"), "column_name")
-        keys = _keys(results, [*names, "run_id"], integer_keys) if "unique_id" in names else None
-        query = f"select {', '.join(_columns(results, table, has_times))} from {table}"
-        batches = results.batches(query)
-        return cls(table, count.rows, _with_keys(batches, keys) if keys else batches)
+        count = results.rows(f"select count(*) as rows from {table}")[0].rows
+        kinds = {row.column_name: row.column_type for row in results.rows(f"describe {table}")}
+        keys = _keys(results, [*kinds, "run_id"], integer_keys) if "unique_id" in kinds else None
+        columns = ", ".join(_columns(results, table, kinds, has_times))
+        batches = results.batches(f"select {columns} from {table}")
+        return cls(table, count, _with_keys(batches, keys) if keys else batches)
+
+    def flat(self, change: Callable[[pa.RecordBatch], pa.RecordBatch]) -> pa.RecordBatchReader:
+        """Each batch with its lists as text, and then changed."""
+
+        def flattened(rows: pa.RecordBatch) -> pa.RecordBatch:
+            return change(pa.record_batch([*map(_as_cells, rows.columns)], rows.schema.names))
+
+        schema = flattened(pa.RecordBatch.from_pylist([], self.batches.schema)).schema
+        batches = progress.track(self.batches, self.rows, len)
+        return pa.RecordBatchReader.from_batches(schema, map(flattened, batches))
 
 
 def require_table(results: Results, table: str) -> None:
@@ -42,9 +54,10 @@ def require_table(results: Results, table: str) -> None:
         raise InputError(f"There is no table {quoted(table)}. Choose from {', '.join(public)}.")
 
 
-def _columns(results: Results, table: str, has_times: bool | None) -> Iterator[str]:
+def _columns(
+    results: Results, table: str, kinds: dict[str, str], has_times: bool | None
+) -> Iterator[str]:
     """The series and the date come first."""
-    kinds = {row.column_name: row.column_type for row in results.rows(f"describe {table}")}
     for name in sorted(kinds, key=lambda name: name not in _LEADING):
         kind = kinds[name]
         timed = f'from {table} where "{name}" != "{name}"::date'
@@ -52,6 +65,10 @@ def _columns(results: Results, table: str, has_times: bool | None) -> Iterator[s
             yield f'"{name}"::date as "{name}"'
         elif not kind.startswith("MAP"):  # `series.keys`, which gets columns of its own
             yield f'"{name}"'
+
+
+def _as_cells(values: pa.Array) -> pa.Array:
+    return pc.binary_join(values, ", ") if pa.types.is_list(values.type) else values
 
 
 def _keys(results: Results, taken: list[str], integers: Sequence[str]) -> pa.Table | None:

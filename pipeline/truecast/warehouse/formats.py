@@ -31,16 +31,11 @@ def write_parquet(export: Export, file: BinaryIO) -> None:
 
 def write_csv(export: Export, file: BinaryIO) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-
-    def plain(rows: pa.RecordBatch) -> pa.RecordBatch:
-        names = _defused(pa.array(rows.schema.names)).to_pylist()
-        return pa.record_batch([_defused(_flat(values)) for values in rows.columns], names)
-
     file.write(codecs.BOM_UTF8)  # without it, Excel misreads all but ASCII
-    schema = plain(pa.RecordBatch.from_pylist([], export.batches.schema)).schema
-    with pyarrow.csv.CSVWriter(file, schema) as writer:
-        for batch in export.batches:
-            writer.write_batch(plain(batch))
+    batches = export.flat(lambda rows: _defused(_to_the_second(rows)))
+    with pyarrow.csv.CSVWriter(file, batches.schema) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
 
 
 def write_xlsx(export: Export, file: BinaryIO) -> None:
@@ -55,8 +50,8 @@ def write_xlsx(export: Export, file: BinaryIO) -> None:
     for number in range(1, len(names) + 1):  # a date that does not fit shows as ####
         sheet.column_dimensions[get_column_letter(number)].width = 19
     sheet.append([_cell(sheet, name) for name in names])
-    for batch in export.batches:
-        for row in zip(*(_flat(values).to_pylist() for values in batch.columns), strict=True):
+    for batch in export.flat(_to_the_second):
+        for row in zip(*(values.to_pylist() for values in batch.columns), strict=True):
             sheet.append([_cell(sheet, value) for value in row])
     workbook.save(file)
 
@@ -64,18 +59,20 @@ def write_xlsx(export: Export, file: BinaryIO) -> None:
 WRITERS = {".csv": write_csv, ".parquet": write_parquet, ".xlsx": write_xlsx}
 
 
-def _flat(values: pa.Array) -> pa.Array:
-    """As a cell can hold them: lists as text, and times to the second."""
-    if pa.types.is_list(values.type):
-        return pc.binary_join(values, ", ")
-    if pa.types.is_timestamp(values.type):
-        return values.cast(pa.timestamp("s", values.type.tz), safe=False)
-    return values
+def _to_the_second(rows: pa.RecordBatch) -> pa.RecordBatch:
+    fields = (
+        field.with_type(pa.timestamp("s", field.type.tz)) if hasattr(field.type, "tz") else field
+        for field in rows.schema
+    )
+    return rows.cast(pa.schema(fields), safe=False)
 
 
-def _defused(values: pa.Array) -> pa.Array:
-    is_text = pa.types.is_string(values.type)
-    return pc.replace_substring_regex(values, _FORMULA, r"'\1") if is_text else values
+def _defused(rows: pa.RecordBatch) -> pa.RecordBatch:
+    names, *columns = (
+        pc.replace_substring_regex(cells, _FORMULA, r"'\1") if cells.type == pa.string() else cells
+        for cells in (pa.array(rows.schema.names), *rows.columns)
+    )
+    return pa.record_batch(columns, names.to_pylist())
 
 
 def _cell(sheet: Any, value: object) -> object:

@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from truecast.core import progress
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
 from truecast.warehouse.export import Export, require_table
@@ -67,23 +65,14 @@ class Shipment:
         """With `run_id`, and with the same types in every run."""
         has_times = bool(re.search(_HAS_TIMES, self.results.frequency))
         integers = load_pickle(self.warehouse.integer_keys(self.run.fingerprint)) or []
-        count = self.count(table)  # first, as another query would end the stream
-        batches = Export.of(self.results, table, has_times, integers).batches
 
-        def shipped(batch: pa.RecordBatch) -> pa.RecordBatch:
-            columns = dict(zip(batch.schema.names, map(_flat, batch.columns), strict=True))
-            run_ids = {"run_id": pa.repeat(self.run.run_id, len(batch))}
-            return pa.record_batch(run_ids | columns)
+        def with_run_id(rows: pa.RecordBatch) -> pa.RecordBatch:
+            own = dict(zip(rows.schema.names, rows.columns, strict=True))
+            return pa.record_batch({"run_id": pa.repeat(self.run.run_id, len(rows))} | own)
 
-        schema = shipped(pa.RecordBatch.from_pylist([], batches.schema)).schema
-        tracked = progress.track(batches, count, len)
-        return pa.RecordBatchReader.from_batches(schema, map(shipped, tracked))
+        return Export.of(self.results, table, has_times, integers).flat(with_run_id)
 
     def _owns(self, mark: Mark) -> bool:
         """A warehouse may be moved or begun again, and still follows the same data."""
         is_same = any(mark.get(key) == self.mark[key] for key in ("warehouse", "source"))
         return is_same or self.warehouse.record.path("runs", mark.get("run_id", "")).exists()
-
-
-def _flat(cells: pa.Array) -> pa.Array:
-    return pc.binary_join(cells, ", ") if pa.types.is_list(cells.type) else cells
