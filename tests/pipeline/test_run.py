@@ -146,6 +146,8 @@ def test_sql_prints_a_table_or_every_row_as_csv(warehouse):
     assert "seasonal_naive" in shown.out
     rows = truecast("sql", "from observations", "--csv", "--warehouse", warehouse).out.splitlines()
     assert len(rows) == 1 + 720
+    query = "select 1 as a, interval 90 seconds as a"
+    assert truecast("sql", query, "--csv", "--warehouse", warehouse).out.endswith("1,00:01:30\n")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from truecast.cli.output import files_behind, writing
+from truecast.cli.output import require_apart, writing
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel
 from truecast.core.settings import Settings
@@ -21,8 +21,7 @@ _ROWS_AT_ONCE = 2_000_000
 
 
 def inspect(settings: Settings, out: Path | None) -> None:
-    if out and out.exists() and any(map(out.samefile, files_behind(settings.file))):
-        raise InputError(f"--out {out} would overwrite the input. Give another path.")
+    require_apart(out, settings.file, "the input")
     if out and out.suffix.lower() in (".csv", ".xlsx"):
         raise InputError(f"--out writes Parquet. Give a name such as {out.stem}.parquet.")
     reading = read(settings.file, settings)

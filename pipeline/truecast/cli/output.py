@@ -26,11 +26,15 @@ def require_not_an_input(out: Path, results: Results) -> None:
     named = ", ".join(f"settings ->> '{name}'" for name in INPUT_FILES)
     inputs = results.rows(f"select distinct unnest([source, {named}]) as source from runs")
     for source in filter(None, column(inputs, "source")):
-        if out.exists() and any(map(out.samefile, files_behind(source))):
-            raise InputError(f"--out {out} would overwrite a run's input. Give another path.")
+        require_apart(out, source, "a run's input")
 
 
-def files_behind(source: str) -> list[Path]:
+def require_apart(out: Path | None, source: str, what: str) -> None:
+    if out and out.exists() and any(map(out.samefile, _files_behind(source))):
+        raise InputError(f"--out {out} would overwrite {what}. Give another path.")
+
+
+def _files_behind(source: str) -> list[Path]:
     """None for one that is gone, or that is on another machine."""
     is_database_file = is_url(source) and Url.of(source).kind in FILE_DATABASES
     with suppress(InputError):

@@ -36,5 +36,8 @@ def _show(result: duckdb.DuckDBPyRelation) -> None:
 def _write_csv(result: duckdb.DuckDBPyRelation) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(result.columns)
+    if "INTERVAL" in (kinds := [*map(str, result.types)]):  # Python has no type for one
+        columns = (f"#{n}" + "::varchar" * (kind == "INTERVAL") for n, kind in enumerate(kinds, 1))
+        result = result.project(", ".join(columns))
     for batch in result.to_arrow_reader(_BATCH):
         writer.writerows(zip(*(column.to_pylist() for column in batch), strict=True))

@@ -86,7 +86,8 @@ def _print_backtests(console: Console, results: Results) -> None:
     for verdict in verdicts(results):
         console.print(f"{verdict.headline} {verdict.detail}\n", style="bold")
     console.print("Coverage of the published forecast in backtests")
-    console.print(_table(results.table(_COVERAGE).to_pylist()))
+    *tiers, overall = results.table(_COVERAGE).to_pylist()
+    console.print(_table([*tiers, overall] if len(tiers) > 1 else [overall]))
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:

@@ -8,8 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from truecast.cli.output import require_not_an_input, suffix_of, writing
-from truecast.core.errors import InputError
+from truecast.cli.output import require_apart, require_not_an_input, suffix_of, writing
 from truecast.core.wording import amount, counted, number, printable
 from truecast.warehouse.export import Export
 from truecast.warehouse.folder import Warehouse
@@ -22,8 +21,7 @@ SHOWN = 10  # of each grouping
 
 def whatif(folder: str, plan: str, out: Path | None) -> None:
     warehouse, suffix = Warehouse(folder), out and suffix_of(out, WRITERS)
-    if out and out.exists() and Path(plan).exists() and out.samefile(plan):
-        raise InputError(f"--out {out} would overwrite the plan. Give another path.")
+    require_apart(out, plan, "the plan")
     found = what_if(warehouse, plan)
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     for note in found.notes:
