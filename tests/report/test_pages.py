@@ -181,8 +181,13 @@ def test_a_stopped_run_says_so_above_the_last_good_results(warehouse, tmp_path, 
     assert "The latest run did not finish" in page.locator("main > *").first.inner_text()
     before = visit(warehouse / "report.html").inner_text("#attention")
     assert visit(copy / "report.html").inner_text("#attention") == before
-    assert "error" in page.inner_text("#alerts")
+    assert page.locator("#alerts .error").all_inner_texts() == ["error"]
     assert "12 series" in page.inner_text("#what")
+
+    with edited(copy, tmp_path / "mended") as connection:
+        connection.execute("update runs set started_at = now() where status = 'succeeded'")
+    truecast("report", "--warehouse", tmp_path / "mended")
+    assert "past error" in visit(tmp_path / "mended" / "report.html").inner_text("#alerts")
 
     with edited(copy, tmp_path / "never") as connection:
         connection.execute("delete from runs where status = 'succeeded'")

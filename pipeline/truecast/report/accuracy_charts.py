@@ -14,9 +14,7 @@ _LONGEST_NAME = 24
 
 def mean_ranks(models: list[Row]) -> Chart:
     """From `model_ranks`, best first: the MCB plot."""
-    names = {float(place): shortened(row.name, _LONGEST_NAME) for place, row in enumerate(models)}
-    x = axes.numbers(column(models, "rank_low"), column(models, "rank_high"))
-    y = Axis(len(models) - 0.5, -0.5, names)
+    x, y = axes.numbers(column(models, "rank_low"), column(models, "rank_high")), _names(models)
     title = "Mean rank within a series (MCB)"
     chart = Chart(title, x.titled("Lower is better"), y, _ROW_HEIGHT * len(models))
     chart.legend = {"ours": "tied with best", "naive": "worse"}
@@ -30,15 +28,19 @@ def mean_ranks(models: list[Row]) -> Chart:
 
 def losses(models: list[Row]) -> Chart:
     """From `leaderboard`, best first."""
-    names = {float(place): shortened(row.name, _LONGEST_NAME) for place, row in enumerate(models)}
     x = axes.numbers(0, column(models, "crps")).titled("Lower is better")
-    chart = Chart("CRPS", x, Axis(len(models) - 0.5, -0.5, names), 24 * len(models))
+    chart = Chart("CRPS", x, _names(models), 24 * len(models))
     chart.legend = {"ours": "published", "naive": "others"}
     for place, row in enumerate(models):
         chart.bar(
             (0, row.crps), (place - 0.3, place + 0.3), "ours" if row.is_published else "naive"
         )
     return chart
+
+
+def _names(models: list[Row]) -> Axis:
+    names = {float(place): shortened(row.name, _LONGEST_NAME) for place, row in enumerate(models)}
+    return Axis(len(models) - 0.5, -0.5, names)
 
 
 def error_by_step(published: list[Row], naive: list[Row], noun: str) -> Chart:

@@ -78,11 +78,12 @@ def of_forecast(results: Results, scores: Scores) -> Iterator[Concern]:
     )
     if unverified.forecasts:
         nearest = period.count(unverified.step)
-        is_given = results.first("from candidates where reach = 'given'")
-        why = "Your forecasts' cutoffs are too recent" if is_given else "The history is too short"
-        why = (
-            "The backtests do not reach far enough" if unverified.step > 1 and not is_given else why
-        )
+        if results.first("from candidates where reach = 'given'"):
+            why = "Your forecasts' cutoffs are too recent"
+        elif unverified.step > 1:
+            why = "The backtests do not reach far enough"
+        else:
+            why = "The history is too short"
         yield Concern(
             "note",
             f"No backtest stands behind {counted(unverified.forecasts, 'forecast')}.",

@@ -21,8 +21,10 @@ from truecast.warehouse.results import Results
 MOST_BYTES = 9_900_000
 _DIRECTORY = '<script type="application/json" id="directory">'
 _MOST_CONTESTS = 60  # the overall rows come first
+# An alert is over once a later run has succeeded without it.
 _ALERTS = """
-    select * replace (examples::json::map(varchar, varchar)[] as examples)
+    select * replace (examples::json::map(varchar, varchar)[] as examples),
+        raised_at < (select max(started_at) from runs where status = 'succeeded') as is_over
     from alerts anti join (from runs where status = 'replayed') using (run_id)
     qualify row_number() over (partition by fingerprint order by recorded_at desc) = 1
     order by raised_at desc, name limit 30

@@ -17,7 +17,7 @@ def _alert(result: CheckResult) -> Alert:
 
 def failure_alert(cause: str) -> Alert:
     """For a run that ended in any way but success or a blocking check."""
-    message = f"The run failed, and the last good results stay published. {cause}"
+    message = f"The run failed, and any earlier results stay published. {cause}"
     return Alert("run_failed", "error", message, fingerprint_of("run_failed", cause))
 
 
