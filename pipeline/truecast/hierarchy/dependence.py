@@ -41,28 +41,34 @@ class Dependence:
         weights = sds.clip(max=np.quantile(sds[sds > 0], 0.9)) if sds.any() else sds
         return _correlation(self.errors.ravel(), weights.ravel(), cells.ravel())
 
-    def _learn(self, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
-        """For each kind of sum: the correlation, and a shift of each quantile.
-
-        The shifts are those of conformalised quantile regression, in standard deviations.
-        """
-        windows, sums, steps = self.windows, self.past.over(first, last), slice(first - 1, last)
-        is_over = (windows.origins + last <= self.cutoff) & (sums.sd > 0)
-        correlations, shifts = np.empty(len(KINDS) + 1), np.zeros((len(KINDS) + 1, len(LEVELS)))
-        for kind in range(len(shifts)):
+    def _learn(self, first: int, last: int) -> list[np.ndarray]:
+        """For each kind of sum: the correlation, and a shift of each quantile."""
+        sums = self.past.over(first, last)
+        is_over = (self.windows.origins + last <= self.cutoff) & (sums.sd > 0)
+        correlations, shifts = [], []
+        for kind in range(len(KINDS) + 1):
             rows = np.flatnonzero(is_over & (sums.kinds == kind))
-            errors, is_open = self.errors[rows, steps], self.past.sd[rows, steps] > 0
-            cells = np.arange(len(rows)).repeat(errors.shape[1])
-            correlations[kind] = found = _correlation(errors.ravel(), 1.0 * is_open.ravel(), cells)
-            if len(rows):
-                own, correlation = sums.take(rows), np.array(found)
-                misses = (own.actual - own.mean)[:, None] - own.offsets(correlation)
-                scores = misses / own.spread(correlation)[:, None]
-                count = independent_errors(windows.series[rows], windows.origins[rows], last)
-                count = min(count, len(rows))
-                wanted = np.quantile(scores, LEVELS, axis=0).diagonal()
-                shifts[kind] = wanted * count / (count + PRIOR_ERRORS)
-        return correlations, shifts
+            correlations.append(self._across_steps(rows, slice(first - 1, last)))
+            shifts.append(self._shifts(sums.take(rows), rows, np.array(correlations[-1]), last))
+        return [np.array(correlations), np.array(shifts)]
+
+    def _across_steps(self, rows: np.ndarray, steps: slice) -> float:
+        """The correlation within each of these windows."""
+        errors, is_open = self.errors[rows, steps], self.past.sd[rows, steps] > 0
+        cells = np.arange(len(rows)).repeat(errors.shape[1])
+        return _correlation(errors.ravel(), 1.0 * is_open.ravel(), cells)
+
+    def _shifts(
+        self, sums: Sums, rows: np.ndarray, correlation: np.ndarray, last: int
+    ) -> np.ndarray:
+        """Those of conformalised quantile regression, in standard deviations."""
+        if not len(rows):
+            return np.zeros(len(LEVELS))
+        misses = (sums.actual - sums.mean)[:, None] - sums.offsets(correlation)
+        scores = misses / sums.spread(correlation)[:, None]
+        count = independent_errors(self.windows.series[rows], self.windows.origins[rows], last)
+        count = min(count, len(rows))
+        return np.quantile(scores, LEVELS, axis=0).diagonal() * count / (count + PRIOR_ERRORS)
 
 
 class Comonotonic(Dependence):

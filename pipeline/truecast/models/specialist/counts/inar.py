@@ -1,12 +1,12 @@
 """INAR(p): each of the last p counts survives by binomial thinning, and new arrivals join them."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import PositiveInt
 from scipy.optimize import nnls
 
 from truecast.models.base import Options
 from truecast.models.per_series import Series
+from truecast.models.regressors.lags import lag_matrix
 from truecast.models.simulation import PATHS, generator, simulate
 from truecast.models.specialist.counts.base import CountModel, Estimates
 
@@ -25,7 +25,7 @@ class Inar(Options, CountModel):
     def simulate(self, series: Series) -> tuple[np.ndarray, np.ndarray, Estimates]:
         y = series.y
         longest = min(self.order or LONGEST_ORDER, len(y) // POINTS_A_LAG)
-        windows = sliding_window_view(y, longest + 1)[:, ::-1]
+        windows = lag_matrix(y, longest + 1)
         now, lags = windows[:, 0], windows[:, 1:]
         orders = [longest] if self.order or not longest else range(1, longest + 1)
         fits = [_regress(now, lags[:, :order]) for order in orders]
