@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from tests.pipeline.support import deliver, results, run
+from tests.pipeline.support import RESULTS, deliver, marts, run
 
 
 @pytest.fixture(scope="session")
@@ -26,9 +26,14 @@ def second_file(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def clean_second_results(first_run, tmp_path_factory):
+def clean_second_marts(first_run, tmp_path_factory):
     """What the second delivery gives when nothing goes wrong."""
     folder = tmp_path_factory.mktemp("second")
     shutil.copytree(first_run[0], folder / "warehouse", symlinks=True)
     assert run(deliver(folder / "sales.csv", 61), folder / "warehouse").status == 0
-    return results(folder / "warehouse")
+    return marts(folder / "warehouse")
+
+
+@pytest.fixture(scope="session")
+def clean_second_results(clean_second_marts):
+    return {table: clean_second_marts[table] for table in RESULTS}

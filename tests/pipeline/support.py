@@ -28,6 +28,7 @@ os.environ.pop("TRUECAST_ALERT_URLS", None)  # no test may alert the developer's
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 FAST = ("--preset", "fast", "--horizon", "3", "--origins", "3")
+RESULTS = "forecasts", "backtests", "series"
 # Children fork from a server that has imported the stack once.
 PROCESSES = multiprocessing.get_context("forkserver")
 PRELOADED = ["truecast.orchestration.execute", "truecast.quality.suites", "dbt.cli.main", __name__]
@@ -105,8 +106,7 @@ def statuses(warehouse):
 
 
 def results(warehouse):
-    tables = "forecasts", "backtests", "series"
-    return {table: query(warehouse, f"from {table} order by all") for table in tables}
+    return {table: query(warehouse, f"from {table} order by all") for table in RESULTS}
 
 
 def marts(warehouse):
@@ -118,7 +118,8 @@ def marts(warehouse):
 def assert_same_results(one, other):
     for table, rows in one.items():
         assert len(rows)
-        pd.testing.assert_frame_equal(rows, other[table], rtol=ROUNDING, atol=ROUNDING)
+        pair = (x.drop(columns="run_id", errors="ignore") for x in (rows, other[table]))
+        pd.testing.assert_frame_equal(*pair, rtol=ROUNDING, atol=ROUNDING, obj=table)
 
 
 class Child:

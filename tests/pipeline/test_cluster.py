@@ -5,11 +5,14 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import duckdb
 import pytest
 from distributed import Client
-from tests.pipeline.support import assert_same_results, results, run
+from tests.pipeline.support import assert_same_results, marts, run, tourism
 
+from truecast.ingest import partitions
 from truecast.runner import cluster
+from truecast.warehouse import publishing
 
 WORKER = "--nthreads", 1, "--no-nanny", "--memory-limit", 0  # as the manual has it
 # Each worker waits in its first shard until the other is in one too. Then one of them dies.
@@ -56,8 +59,14 @@ def dask(tmp_path):
 
 
 def test_results_equal_the_local_runs_though_a_worker_is_killed(
-    dask, warehouse, second_file, clean_second_results, tmp_path
+    dask, warehouse, clean_second_marts, tmp_path, monkeypatch
 ):
+    """Its files are read, checked and scored apart, and its results stay where they are written."""
+    monkeypatch.setattr(partitions, "FEWEST_ROWS", 100)
+    monkeypatch.setattr(publishing, "MOST_COPIED", 0)
+    rows = tourism(months=72).groupby("unique_id").head(61)
+    rows = rows.assign(bucket=rows.groupby("unique_id").ngroup() % 3)
+    rows.to_parquet(tmp_path / "sales", partition_cols=["bucket"], index=False)
     contact, sabotage = tmp_path / "scheduler.json", tmp_path / "sabotage.py"
     sabotage.write_text(_SABOTAGE)
     dask("scheduler", "--port", 0, "--scheduler-file", contact)
@@ -67,11 +76,17 @@ def test_results_equal_the_local_runs_though_a_worker_is_killed(
         client.wait_for_workers(2, timeout=120)
         address = client.scheduler.address
 
-    outcome = run(second_file, warehouse, "--scheduler", address, "--shards", "5")
+    outcome = run(tmp_path / "sales", warehouse, "--scheduler", address, "--shards", "5")
 
     assert outcome.status == 0, outcome.err
     assert (doomed.poll(), survivor.poll()) == (-9, None)
-    assert_same_results(results(warehouse), clean_second_results)
+    found = marts(warehouse)
+    assert_same_results({n: x for n, x in clean_second_marts.items() if len(x)}, found)
+    with duckdb.connect() as reader:
+        reader.execute(f"attach '{warehouse}/truecast.duckdb' as other (read_only)")
+        views = reader.sql("select view_name from duckdb_views() where not internal").fetchall()
+        assert {("backtests",), ("plan",)} <= set(views)
+        assert len(reader.sql("from other.plan")) == len(found["forecasts"])
 
 
 def test_a_scheduler_that_does_not_answer_is_named(warehouse, second_file, monkeypatch):

@@ -89,11 +89,12 @@ def require_future(panel: Panel, horizon: int) -> None:
         short = np.flatnonzero(column.lengths < panel.y.lengths + horizon)
         if len(short := short[panel.ends[short] >= panel.common_end]):
             row = short[0]
-            missing = panel.calendar.labels(panel.starts[[row]] + column.lengths[[row]])[0]
+            missing = panel.calendar.name(panel.starts[row] + column.lengths[row])
             raise InputError(
                 f"The known covariate {name!r} must cover the horizon of {horizon}, but "
                 f"{len(short):,} series lack future values: {panel.ids[row]!r} has none from "
-                f"{missing}. Add them, shorten --horizon, or name the column as past-only."
+                f"{missing}. Add them as rows without a value or with --future, shorten "
+                "--horizon, or name the column with --past."
             )
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from truecast.ingest import limits
 from truecast.ingest.cells.numbers import NumberFormat
 from truecast.ingest.cells.text import Labels, as_text, matches
+from truecast.ingest.sources.files import FILE
 from truecast.ingest.sources.part import Part, read_ahead
 from truecast.ingest.sources.source import Source
 
@@ -31,7 +32,8 @@ class Table:
         firsts = list(self.parts)
         first = firsts[bisect_right(firsts, row) - 1]
         place = f"row {row - first + self.parts[first].first_row}"
-        return place if len(firsts) == 1 else f"{place} of {self.parts[first].name}"
+        is_alone = len(firsts) == 1 and FILE not in self.parts[first].constants
+        return place if is_alone else f"{place} of {self.parts[first].name}"
 
     def blank_rows(self) -> np.ndarray:
         """Those with no label but the ones that their file's path gives."""
