@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,13 +65,13 @@ def _chunks(series: int, shape: Shape, later: int) -> Iterator[list]:
         yield [ids.take(rows), dates.values[places], y[rows, places]]
 
 
-def timed(*command: object) -> tuple[float, float]:
-    """Seconds on the clock, and the peak of the memory held by all its processes, in GB."""
+def timed(*command: object, beside: Sequence[psutil.Process] = ()) -> tuple[float, float]:
+    """Seconds on the clock, and the peak of the memory held by its processes and those beside it, in GB."""
     began, peak = time.perf_counter(), 0
     process = psutil.Popen([str(word) for word in command])
     while process.poll() is None:
         with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
+            family = [process, *process.children(recursive=True), *beside]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         with suppress(psutil.TimeoutExpired):
             process.wait(0.25)

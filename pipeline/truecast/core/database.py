@@ -37,3 +37,9 @@ def build_limits() -> dict[str, int | str]:
     threads = max(min(cpu_count(), MAX_THREADS, allowed // MEGABYTES_A_THREAD), 1)
     megabytes = min(max(threads, 2) * MEGABYTES_A_THREAD, allowed)
     return {"threads": threads, "memory_limit": f"{megabytes}MB"}
+
+
+def limit(connection: duckdb.DuckDBPyConnection, **settings: str) -> None:
+    """Hold it to what a build may use."""
+    for name, value in (build_limits() | settings).items():
+        connection.execute(f"set {name} = ?", [value])

@@ -16,12 +16,11 @@ from truecast.core.panel import Panel
 from truecast.engine.cache import Cache
 from truecast.engine.plan import BacktestPlan
 from truecast.tables import SCHEMAS
-from truecast.warehouse.folder import FORECASTER
+from truecast.warehouse.folder import FORECASTER, TOTALS
 from truecast.warehouse.record import parquet_writer
 from truecast.warehouse.store import load_panel
 
 BENCHMARKS = "benchmarks"  # the one shard that is a set of models, not of series
-TOTALS = "totals"
 ROW_GROUP = 100_000
 _OPTIONS = QUICK_PARQUET | {"write_statistics": ["unique_id"]}  # so that a look-up skips the rest
 

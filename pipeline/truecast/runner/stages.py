@@ -25,9 +25,9 @@ from truecast.runner import cluster, ending, inputs, partitions, replay, work
 from truecast.runner.alerts import drift_alerts, exception_alerts
 from truecast.runner.checkpoint import Checkpoint
 from truecast.runner.run import Run
-from truecast.runner.shards import TOTALS
 from truecast.warehouse import pruning, publishing, sinks
 from truecast.warehouse.dbt import NodeResult
+from truecast.warehouse.folder import TOTALS
 from truecast.warehouse.record import SCHEMAS
 from truecast.warehouse.scoring import Scoring
 from truecast.warehouse.store import load_panel, published_panel, save_panel

@@ -27,9 +27,10 @@ from truecast.planning.orders import Orders
 from truecast.planning.overrides import Overrides
 from truecast.prepare.stockouts import without_stockouts
 from truecast.runner.live import Published, live_errors
-from truecast.runner.shards import BENCHMARKS, TOTALS, Shards
+from truecast.runner.shards import BENCHMARKS, Shards
 from truecast.runner.totals import totals
 from truecast.tables import SCHEMAS
+from truecast.warehouse.folder import SHARD, TOTALS
 from truecast.warehouse.store import has_new_items, load_panel
 
 BLOCKS_A_SHARD = 32
@@ -57,7 +58,7 @@ def prepare(
     blocks = blocks_of(panel, plan.horizon)
     count = min(shard_count or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
     shares = np.array_split(np.arange(len(blocks)), count)
-    by_shard = {f"shard_{n:04}": [blocks[i] for i in share] for n, share in enumerate(shares)}
+    by_shard = {f"{SHARD}{n:04}": [blocks[i] for i in share] for n, share in enumerate(shares)}
     keys = {cutoff: fingerprint(panel, settings, cutoff) for cutoff in plan.cutoffs}
     keys[plan.end] = fingerprint(panel, settings, plan.end, live)
     shards = Shards(plan, by_shard, path, folder, Cache(cache, keys))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from truecast.core.database import connect
+from truecast.core.database import connect, limit
 from truecast.warehouse.record import EVERY_RUN, PUBLISHED_SCHEMA, Record
 
 DATABASE = "truecast.duckdb"
@@ -68,6 +68,7 @@ class Build:
         """Add the forecasts to the record, with what the backtest promised of them."""
         run_id = self.folder.name
         with connect(self.database, read_only=True) as connection:
+            limit(connection)
             for table, query in _KEPT.items():
                 rows = connection.sql(query, params=[run_id]).to_arrow_reader(_BATCH)
                 record.write(table, run_id, rows)

@@ -13,6 +13,7 @@ from truecast.warehouse.build import DATABASE, Build
 from truecast.warehouse.record import FORMAT_VERSION, Record, RunRow
 
 FORECASTER = "forecaster.pickle"  # beside a run's results
+SHARD, TOTALS = "shard_", "totals"  # the files of results that grow with the panel
 
 
 class Warehouse:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from truecast import tables
 from truecast.core.database import connect
+from truecast.warehouse.folder import SHARD, TOTALS
 from truecast.warehouse.record import FORECASTS
 from truecast.warehouse.record import SCHEMAS as RECORD_SCHEMAS
 
@@ -36,6 +37,11 @@ class Sources:
             for source, schemas in _SCHEMAS.items()
             for name in schemas
         }
+        # DuckDB plans its joins as if every file were as long as the first.
+        for name in tables.SCHEMAS:
+            files[f"results.{name}"].sort(
+                key=lambda path: not path.stem.startswith((SHARD, TOTALS))
+            )
         return cls(results, files)
 
     def of_shard(self, name: str, shards: list[str], first: str | None, end: str | None) -> Sources:

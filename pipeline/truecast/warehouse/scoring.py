@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from truecast.core import progress
-from truecast.core.database import build_limits, connect
+from truecast.core.database import connect, limit
 from truecast.core.files import atomically
 from truecast.warehouse.dbt import BY_SHARD, Compiled
 from truecast.warehouse.load import Sources
@@ -60,8 +60,7 @@ def _with_views(
     sources: Sources, models: list[Compiled], given: dict[str, pa.Table], spill: Path
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     with connect() as connection:
-        for name, value in (build_limits() | {"temp_directory": str(spill)}).items():
-            connection.execute(f"set {name} = ?", [value])
+        limit(connection, temp_directory=str(spill))
         connection.execute("attach '' as truecast; attach '' as scratch; use truecast")
         sources.create(connection, {source for model in models for source in model.sources})
         for model in models:
