@@ -66,7 +66,7 @@ def _chunks(series: int, shape: Shape, later: int) -> Iterator[list]:
 
 
 def timed(*command: object, beside: Sequence[psutil.Process] = ()) -> tuple[float, float]:
-    """Seconds on the clock, and the peak of the memory held by its processes and those beside it, in GB."""
+    """Seconds on the clock, and the most GB that its processes and those beside it held."""
     began, peak = time.perf_counter(), 0
     process = psutil.Popen([str(word) for word in command])
     while process.poll() is None:
