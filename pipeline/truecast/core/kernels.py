@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from truecast.core.compiler import Kernel
 from truecast.core.user_cache import writable_cache
 
 # Every fast-math licence but the two that assume NaN and infinity away: NaN marks a gap.
@@ -13,11 +13,13 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
+    compiled = Kernel(function, {}, {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH})
     try:
-        return njit(function, cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+        compiled.enable_caching()
     except RuntimeError:  # Numba can write neither beside the source nor in the user's cache
         writable_cache()
         raise
+    return compiled
 
 
 @kernel
