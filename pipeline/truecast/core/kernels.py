@@ -1,4 +1,8 @@
-"""How loops over series are compiled, and the small numerics that they share."""
+"""How loops over series are compiled, and the small numerics that they share.
+
+Each array expression or NumPy function in a kernel adds up to a second to the first run, and a loop
+or one of these functions adds next to nothing.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,6 +31,52 @@ def copy_into(target: np.ndarray, values: np.ndarray) -> None:
     """Numba takes seconds to compile `target[:] = values`, for the sake of its error message."""
     for t in range(len(values)):
         target[t] = values[t]
+
+
+@kernel
+def extremes(y: np.ndarray) -> tuple[float, float]:
+    """The lowest and the highest of the values that are not NaN."""
+    low, high = np.inf, -np.inf
+    for value in y:
+        low, high = value if value < low else low, value if value > high else high
+    return low, high
+
+
+@kernel
+def largest(y: np.ndarray) -> float:
+    """In size, whatever its sign."""
+    low, high = extremes(y)
+    return max(-low, high)
+
+
+@kernel
+def minus(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """`b` may be the longer."""
+    rest = np.empty(len(a))
+    for t in range(len(a)):
+        rest[t] = a[t] - b[t]
+    return rest
+
+
+@kernel
+def difference(y: np.ndarray, lag: int) -> np.ndarray:
+    """The changes over `lag` periods, or a copy where that is 0."""
+    return minus(y[lag:], y) if lag else y.copy()
+
+
+@kernel
+def logs(y: np.ndarray, is_log: bool) -> np.ndarray:
+    """The logs, or else a copy."""
+    z = np.empty(len(y))
+    for t in range(len(y)):
+        z[t] = np.log(y[t]) if is_log else y[t]
+    return z
+
+
+@kernel
+def detrend(y: np.ndarray, start: float, slope: float) -> None:
+    for t in range(len(y)):
+        y[t] -= start + slope * t
 
 
 @kernel
@@ -89,13 +139,18 @@ def solve(factor: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def median(values: np.ndarray) -> float:
-    """The median of a few values, which it sorts in place."""
-    n = len(values)
-    for i in range(1, n):
+def sort(values: np.ndarray) -> None:
+    """In place, for a few values."""
+    for i in range(1, len(values)):
         value, j = values[i], i
         while j and values[j - 1] > value:
             values[j] = values[j - 1]
             j -= 1
         values[j] = value
-    return (values[(n - 1) // 2] + values[n // 2]) / 2
+
+
+@kernel
+def median(values: np.ndarray) -> float:
+    """The median of a few values, which it sorts in place."""
+    sort(values)
+    return (values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truecast.core.kernels import kernel
+from truecast.core.kernels import extremes, kernel
 from truecast.core.panel import Ragged
 
 WHOLES = np.array([1.0, 100.0])  # of a share, and of a percentage
@@ -25,7 +25,13 @@ class Bounds(NamedTuple):
 
     def caps(self, y: Ragged) -> np.ndarray:
         """1 or 100 for a series that behaves as a share of that."""
-        return _caps(y.values, y.offsets) if self.cap is None else np.full(len(y), self.cap)
+        if self.cap is not None:
+            return np.full(len(y), self.cap)
+        caps, highest = np.full(len(y), np.inf), y.reduce(np.fmax)
+        for whole in WHOLES:  # a share nears its whole without passing it
+            if len(rows := np.flatnonzero((0.8 * whole <= highest) & (highest <= whole))):
+                caps[rows[_are_shares(y.values, y.offsets, rows, whole)]] = whole
+        return caps
 
     def hold(self, values: np.ndarray, y: Ragged) -> None:
         """In place, for forecasts of `y` by series, step and quantile."""
@@ -36,18 +42,19 @@ class Bounds(NamedTuple):
 
 
 @kernel
-def _caps(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """A share nears its whole without passing it, and moves less the nearer it is."""
-    caps = np.full(len(offsets) - 1, np.inf)
-    for row in range(len(caps)):
+def _are_shares(
+    values: np.ndarray, offsets: np.ndarray, rows: np.ndarray, whole: float
+) -> np.ndarray:
+    """A share is never negative, and moves less the nearer it is to its whole."""
+    verdicts = np.zeros(len(rows), np.bool_)
+    for k, row in enumerate(rows):
         y = values[offsets[row] : offsets[row + 1]]
-        highest = np.nanmax(y)
-        for whole in WHOLES:
-            if 0.8 * whole <= highest <= whole and np.nanmin(y) >= 0:
-                shares = y[~np.isnan(y)] / whole
-                if _is_share(shares):
-                    caps[row] = whole
-    return caps
+        shares, count = np.empty(len(y)), 0
+        for value in y:
+            shares[count] = value / whole
+            count += not np.isnan(value)
+        verdicts[k] = extremes(y)[0] >= 0 and _is_share(shares[:count])
+    return verdicts
 
 
 @kernel
@@ -67,7 +74,10 @@ def _is_share(shares: np.ndarray) -> bool:
         log_slope += np.log(middle)
         odds_slope += np.log(middle * (1 - middle))
     best_other = min(count * np.log(plain), count * np.log(logs) + log_slope)
-    is_often_whole = (shares == 1).sum() >= 3 and ((shares > 0.8) & (shares < 1)).any()
+    wholes, nearly = 0, 0
+    for share in shares:
+        wholes, nearly = wholes + (share == 1), nearly + (0.8 < share < 1)
+    is_often_whole = wholes >= 3 and nearly > 0
     return bool(best_other - count * np.log(odds) - odds_slope > EVIDENCE or is_often_whole)
 
 

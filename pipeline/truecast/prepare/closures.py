@@ -82,33 +82,48 @@ def _closed_since(
     y: np.ndarray, group: np.ndarray, is_closed: np.ndarray, fewest: int, counts_absent: bool
 ) -> np.ndarray:
     """By group, the position from which it is closed, or one past the end."""
-    count, never = group.max() + 2, len(group)  # the last entry takes the periods in no group
+    count, never = 1, len(group)
+    for g in group:
+        count = max(count, g + 2)  # the last entry takes the periods in no group
     zeros, absences, since = np.zeros(count), np.zeros(count), np.zeros(count, np.int64)
-    was_open, last = np.zeros(count, np.bool_), np.full(count, -2)
+    is_candidate, last = np.zeros(count, np.bool_), np.full(count, -np.inf)
     for t in range(len(y)):
         if not is_closed[t]:
             g = group[t]
             if y[t] > 0:
-                zeros[g], was_open[g], since[g] = 0, True, t + 1
+                zeros[g], since[g] = 0, t + 1
             elif np.isnan(y[t]):
                 absences[g] += 1
             else:  # neighbouring periods are one occurrence
                 zeros[g], last[g] = zeros[g] + (last[g] != t - 1), t
-    if counts_absent:
-        zeros += absences * ~was_open
-    is_candidate = zeros >= np.where(was_open, max(fewest, FEWEST_SINCE_OPEN), fewest)
-    is_candidate[-1] = False
-    if not is_candidate.any():
-        return np.full(count, never)
+    tested, candidates = 0, 0
+    for g in range(count - 1):
+        was_open = since[g] > 0
+        zeros[g] += absences[g] * (counts_absent and not was_open)
+        is_candidate[g] = zeros[g] >= max(fewest, FEWEST_SINCE_OPEN * was_open)
+        tested, candidates = tested + (was_open or zeros[g] > 0), candidates + is_candidate[g]
     # The share of zeros in the other groups, from each position on.
     shares, others, other_zeros = np.empty(len(y)), 1.0, 0.5
-    for t in range(len(y) - 1, -1, -1):
+    for t in range(len(y) - 1 if candidates else -1, -1, -1):
         if not (is_closed[t] or is_candidate[group[t]]) and (counts_absent or y[t] >= 0):
             others, other_zeros = others + 1, other_zeros + (not y[t] > 0)
         shares[t] = other_zeros / others if other_zeros + 0.5 < others else 1.0
-    chances = np.where(is_candidate, shares[np.minimum(since, len(y) - 1)] ** zeros, 1.0)
-    tested, threshold = (was_open | (zeros > 0))[:-1].sum(), 0.0
-    for rank, chance in enumerate(np.sort(chances)):
-        if chance <= FALSE_DISCOVERIES * (rank + 1) / tested:
-            threshold = chance
-    return np.where(is_candidate & (chances <= threshold), since, never)
+    chances = np.full(count, np.inf)
+    for g in range(count):
+        if is_candidate[g]:
+            chances[g] = shares[min(since[g], len(y) - 1)] ** zeros[g]
+    threshold = _threshold(chances, tested)
+    for g in range(count):
+        since[g] = since[g] if chances[g] <= threshold else never
+    return since
+
+
+@kernel
+def _threshold(chances: np.ndarray, tested: int) -> float:
+    """Benjamini and Hochberg's: it falls until as many chances pass as it was set for."""
+    passed, assumed, threshold = tested, -1, 0.0
+    while passed != assumed:
+        threshold, assumed, passed = FALSE_DISCOVERIES * passed / max(tested, 1), passed, 0
+        for chance in chances:
+            passed += chance <= threshold
+    return threshold

@@ -5,7 +5,16 @@ The seasonal pattern is taken out first and put back last, so that smoothing can
 
 import numpy as np
 
-from truecast.core.kernels import factorise, kernel, solve
+from truecast.core.kernels import (
+    detrend,
+    difference,
+    extremes,
+    factorise,
+    kernel,
+    logs,
+    minus,
+    solve,
+)
 from truecast.core.panel import Ragged
 from truecast.prepare.seasonality import repeated, seasonal_pattern
 
@@ -16,12 +25,14 @@ SLOPE_SPAN = 6
 NEARBY_CYCLES = 4
 SHORTEST_SIDE = 4
 LONGEST_SIDE = 36
-_BELL = np.exp(-0.5 * (np.arange(3 * SIGMA + 1) / SIGMA) ** 2)
+_BELL = np.exp(-0.5 * (np.arange(-3 * SIGMA, 3 * SIGMA + 1) / SIGMA) ** 2)
+_BELL /= _BELL.sum()
 
 
 def fill_gaps(y: Ragged, season: int) -> Ragged:
     values = y.values.copy()
-    _fill_each(values, y.offsets, season)
+    if np.isnan(values).any():  # or a first run would compile this for nothing
+        _fill_each(values, y.offsets, season)
     return y.with_values(values)
 
 
@@ -36,21 +47,22 @@ def _fill_each(values: np.ndarray, offsets: np.ndarray, season: int) -> None:
 @kernel
 def _fill(y: np.ndarray, season: int) -> None:
     gaps = _find_gaps(y)
-    low, high = np.nanmin(y), np.nanmax(y)
+    low, high = extremes(y)
     is_log = low > 0
-    given = np.log(y) if is_log else y.copy()
-    seasonal = np.zeros(len(y))
+    given, seasonal = logs(y, is_log), np.zeros(len(y))
+    adjusted = _interpolate(given.copy(), gaps)
     for _ in range(2):  # a better pattern draws better lines across the gaps, and the reverse
-        draft = _interpolate(given - seasonal, gaps) + seasonal
-        seasonal = repeated(seasonal_pattern(draft, season, given)[0], len(y))
-    adjusted = _interpolate(given - seasonal, gaps)
+        for t in range(len(y)):
+            adjusted[t] += seasonal[t]
+        seasonal = repeated(seasonal_pattern(adjusted, season, given)[0], len(y))
+        adjusted = _interpolate(minus(given, seasonal), gaps)
     for first, stop in gaps:
         # A season changes its shape over the years, so the cycles nearby amend it.
         reach = max(NEARBY_CYCLES * season, LONGEST_SIDE if season == 1 else 0)
         start = max(first - reach, 0)
         nearby, given_nearby = adjusted[start : stop + reach], given[start : stop + reach]
         local = repeated(seasonal_pattern(nearby, season, given_nearby)[0], len(nearby))
-        bridge = _bridge(nearby - local, first - start, stop - start)
+        bridge = _bridge(minus(nearby, local), first - start, stop - start)
         for t in range(first, stop):
             value = bridge[t - first] + seasonal[t] + local[t - start]
             y[t] = min(max(np.exp(value) if is_log else value, low), high)
@@ -104,8 +116,9 @@ def _extend(side: np.ndarray, other: np.ndarray, width: int) -> np.ndarray:
     """
     steps = width + 1
     slope, lasting = _dynamics(side)
-    line = slope * np.arange(1 - len(side), 1)
-    smooth = _smooth(side - line)
+    flat = side.copy()
+    detrend(flat, slope * (1 - len(side)), slope)
+    smooth = _smooth(flat)
     blurred = side[-1] - smooth[-1]
     n = len(smooth) - 1
     changes = np.zeros(n + steps)
@@ -123,25 +136,26 @@ def _extend(side: np.ndarray, other: np.ndarray, width: int) -> np.ndarray:
         level, blurred = level + changes[t] + slope, blurred * lasting
         path[t - n] = level + blurred
     miss = lasting * (other[-1] - path[-1]) if len(other) else 0.0
-    return path[:-1] + miss * np.arange(1, steps) / steps
+    detrend(path, -miss / steps, -miss / steps)
+    return path[:-1]
 
 
 @kernel
 def _dynamics(side: np.ndarray) -> tuple[float, float]:
     """The recent slope, as far as it stands out, and the share of a change that lasts."""
-    changes = side[1:] - side[:-1]
+    changes = difference(side, 1)
     slope, noise = changes[-SLOPE_SPAN:].mean(), changes.var()
     if noise == 0:
         return slope, 1.0
-    lasting = (side[2:] - side[:-2]).var() / noise - 1
+    lasting = difference(side, 2).var() / noise - 1
     return slope**3 / (slope**2 + 3 * noise / SLOPE_SPAN), min(max(lasting, 0.0), 1.0)
 
 
 @kernel
 def _smooth(y: np.ndarray) -> np.ndarray:
     """Gaussian smoothing that repeats the end values, so that the edge stays near the gap's."""
-    n, smooth = len(y), y * _BELL[0]
-    for distance in range(1, len(_BELL)):
-        for t in range(n):
-            smooth[t] += _BELL[distance] * (y[max(t - distance, 0)] + y[min(t + distance, n - 1)])
-    return smooth / (2 * _BELL.sum() - _BELL[0])
+    n, smooth = len(y), np.zeros(len(y))
+    for t in range(n):
+        for k, weight in enumerate(_BELL):
+            smooth[t] += weight * y[min(max(t + k - len(_BELL) // 2, 0), n - 1)]
+    return smooth

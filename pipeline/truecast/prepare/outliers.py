@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truecast.core.kernels import kernel, median
+from truecast.core.kernels import extremes, kernel, logs, median, minus
 from truecast.core.panel import Ragged
 from truecast.prepare.seasonality import repeated, seasonal_pattern
 
@@ -59,15 +59,15 @@ def _smooth_each(values: np.ndarray, offsets: np.ndarray, season: int) -> None:
     for row in range(len(offsets) - 1):
         y = values[offsets[row] : offsets[row + 1]]
         # Among many zeros, a spike is the demand itself.
-        if len(y) >= SHORTEST and np.count_nonzero(y) > 0.75 * len(y):
+        if len(y) >= SHORTEST and nonzero_share(y) > 0.75:
             _smooth(y, season)
 
 
 @kernel
 def _smooth(y: np.ndarray, season: int) -> None:
-    n, is_log = len(y), y.min() > 0
-    z = np.log(y) if is_log else y.copy()
-    adjusted = z - repeated(seasonal_pattern(z, season, z)[0], n)
+    n, is_log = len(y), extremes(y)[0] > 0
+    z = logs(y, is_log)
+    adjusted = minus(z, repeated(seasonal_pattern(z, season, z)[0], n))
     limit = THRESHOLD * typical_change(adjusted)
     window = np.empty(2 * REACH + 1)
     for t in range(n):
@@ -90,15 +90,22 @@ def _smooth(y: np.ndarray, season: int) -> None:
 
 
 @kernel
+def nonzero_share(y: np.ndarray) -> float:
+    count = 0
+    for t in range(len(y)):
+        count += y[t] != 0
+    return count / len(y)
+
+
+@kernel
 def typical_change(y: np.ndarray) -> float:
     """The mean absolute change, with the largest changes capped."""
-    sizes = np.abs(y[1:] - y[:-1])
-    typical = sizes.mean()
-    for _ in range(4):
+    typical = np.inf
+    for _ in range(5):
         total = 0.0
-        for size in sizes:
-            total += min(size, 3 * typical)
-        typical = total / len(sizes)
+        for t in range(len(y) - 1):
+            total += min(abs(y[t + 1] - y[t]), 3 * typical)
+        typical = total / (len(y) - 1)
     return typical
 
 
@@ -108,7 +115,8 @@ def _is_new_level(adjusted: np.ndarray, t: int, limit: float) -> bool:
     if t + REACH < len(adjusted):
         return False
     ending = adjusted[min(t, len(adjusted) - 2) :]
-    return ending.max() - ending.min() <= max(limit, abs(ending[0] - adjusted[-REACH - 2]) / 4)
+    low, high = extremes(ending)
+    return high - low <= max(limit, abs(ending[0] - adjusted[-REACH - 2]) / 4)
 
 
 @kernel

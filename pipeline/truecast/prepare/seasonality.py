@@ -52,9 +52,10 @@ def seasonal_pattern(y: np.ndarray, season: int, given: np.ndarray) -> tuple[np.
     if season < 2 or len(y) < season + max(4, season // 2):
         return np.zeros(season), 0.0
     detrended, weights = centred_average(y, season), np.empty(len(y))
+    phases, phase = np.empty(len(y), np.int64), 0
     for t in range(len(y)):
         detrended[t], weights[t] = y[t] - detrended[t], not np.isnan(given[t])
-    phases = repeated(np.arange(season), len(y))
+        phases[t], phase = phase, phase + 1 if phase + 1 < season else 0
     means, counts, rest = seasonal_means(detrended, phases, weights, season)
     explained, degrees = 0.0, 0.0
     for k, count in enumerate(counts):
@@ -62,12 +63,15 @@ def seasonal_pattern(y: np.ndarray, season: int, given: np.ndarray) -> tuple[np.
     if degrees < 3 or explained <= 0:
         return np.zeros(season), 0.0
     shrinkage = max(0.0, 1 - rest / degrees * (season - 1) / explained)  # James–Stein
-    return (means - means.mean()) * shrinkage, shrinkage * explained / (explained + rest)
+    mean = means.mean()
+    for k in range(season):
+        means[k] = (means[k] - mean) * shrinkage
+    return means, shrinkage * explained / (explained + rest)
 
 
 @kernel
 def repeated(pattern: np.ndarray, length: int) -> np.ndarray:
-    path, phase = np.empty(length, pattern.dtype), 0
+    path, phase = np.empty(length), 0
     for t in range(length):
         path[t] = pattern[phase]
         phase = phase + 1 if phase + 1 < len(pattern) else 0

@@ -6,9 +6,9 @@ Data finer than weekly is judged by its weekly means.
 
 import numpy as np
 
-from truecast.core.kernels import kernel, median
+from truecast.core.kernels import difference, extremes, kernel, largest, median, minus
 from truecast.core.panel import Panel, Ragged
-from truecast.prepare.outliers import typical_change
+from truecast.prepare.outliers import nonzero_share, typical_change
 
 ONSET = 5.0  # in typical changes of the growth on the year before
 RETURN = 0.25  # of the shock's greatest depth
@@ -39,7 +39,7 @@ def _undo_each(values: np.ndarray, offsets: np.ndarray, width: int, year: int) -
     for row in range(len(offsets) - 1):
         y = values[offsets[row] : offsets[row + 1]]
         # Among many zeros, a run of sales is the demand itself.
-        if y.min() >= 0 and np.count_nonzero(y) > 0.5 * len(y):
+        if extremes(y)[0] >= 0 and nonzero_share(y) > 0.5:
             _undo(y, width, year)
 
 
@@ -52,7 +52,7 @@ def _undo(y: np.ndarray, width: int, year: int) -> None:
         for k in range(count):
             z[k] = np.log(blocks[k * width : (k + 1) * width].mean() + shift)
         sizes = _sizes(z, year)
-        for t in range(len(blocks) if sizes.any() else 0):
+        for t in range(len(blocks) if largest(sizes) else 0):
             if sizes[t // width]:
                 blocks[t] = max((blocks[t] + shift) * np.exp(-sizes[t // width]) - shift, 0.0)
 
@@ -61,30 +61,35 @@ def _undo(y: np.ndarray, width: int, year: int) -> None:
 def _sizes(z: np.ndarray, year: int) -> np.ndarray:
     """Shocks are taken out of `z` as they are found, so that none is met again a year later."""
     sizes, shortest = np.zeros(len(z)), max(year // 12, 2)
-    limit = max(ONSET * typical_change(z[year:] - z[:-year]), 0.1)
+    limit = max(ONSET * typical_change(difference(z, year)), 0.1)
     for start in range(year + BEFORE, len(z) - shortest - AFTER + 1):
         if abs(z[start] - z[start - year] - z[start - 2] + z[start - 2 - year]) <= limit:
             continue
         first, stop = start - BEFORE, min(start + 3 * year // 4 + AFTER, len(z))
-        growth = z[first:stop] - z[first - year : stop - year]
-        departures = growth[BEFORE:] - median(growth[:BEFORE].copy())
-        length = _length(departures * np.sign(departures[0]), limit, shortest)
+        growth = minus(z[first:stop], z[first - year :])
+        departures, usual = growth[BEFORE:], median(growth[:BEFORE])
+        sign = np.sign(departures[0] - usual)
+        for t in range(len(departures)):
+            departures[t] = (departures[t] - usual) * sign
+        length = _length(departures, limit, shortest)
         if length:
             earlier, later = _oddness(z, start, length, year)
-            begins = start if later >= earlier else start - year
-            moves = departures[:length] * (1 if begins == start else -1)
-            if max(earlier, later) > OWN_SHARE * abs(moves.mean()):
-                z[begins : begins + length] -= moves
-                sizes[begins : begins + length] += moves
+            begins, sign = (start, sign) if later >= earlier else (start - year, -sign)
+            if max(earlier, later) > OWN_SHARE * abs(departures[:length].mean()):
+                for t in range(length):
+                    z[begins + t] -= sign * departures[t]
+                    sizes[begins + t] += sign * departures[t]
     return sizes
 
 
 @kernel
 def _length(departures: np.ndarray, limit: float, shortest: int) -> int:
     """Until the series is back where it was. It is 0 where that is too soon, or never."""
-    if departures[0] > limit and departures[:shortest].min() > limit / 2:
+    if departures[0] > limit and extremes(departures[:shortest])[0] > limit / 2:
         for t in range(shortest, len(departures) - AFTER + 1):
-            if np.abs(departures[t : t + AFTER]).max() < min(RETURN * departures[:t].max(), limit):
+            if largest(departures[t : t + AFTER]) < min(
+                RETURN * extremes(departures[:t])[1], limit
+            ):
                 return t
     return 0
 
@@ -95,9 +100,9 @@ def _oddness(z: np.ndarray, start: int, length: int, year: int) -> tuple[float, 
 
     Between as many years of each kind, the flatter kind is the usual one.
     """
-    starts = np.arange((start - 1) % year + 1, len(z) - length, year)
+    starts = range((start - 1) % year + 1, len(z) - length, year)
     heights = np.zeros(len(starts) // 2 * 2 + 1)
     for k, each in enumerate(starts):
         heights[k] = z[each : each + length].mean() - (z[each - 1] + z[each + length]) / 2
-    own, misses = (start - 1) // year, np.abs(heights - median(heights.copy()))
-    return misses[own - 1], misses[own]
+    own, usual = (start - 1) // year, median(heights.copy())
+    return abs(heights[own - 1] - usual), abs(heights[own] - usual)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from truecast.core.kernels import dot, factorise, fit_line, kernel
+from truecast.core.kernels import detrend, difference, dot, factorise, fit_line, kernel, largest
 from truecast.core.panel import Ragged
 from truecast.prepare.seasonality import seasonal_pattern
 
@@ -72,18 +72,27 @@ def _test_each(values: np.ndarray, offsets: np.ndarray, season: int) -> np.ndarr
         strength = seasonal_pattern(y, season, y)[1]
         is_seasonal = strength > STRONG_SEASON and len(y) >= 2 * season
         results[0, row], results[1, row] = strength, is_seasonal
-        z = y[season:] - y[:-season] if is_seasonal else y.copy()
+        z = difference(y, season * is_seasonal)
         if len(z) < SHORTEST:
             continue
         # Neither statistic depends on the line, and the sums are better behaved without it.
         start, slope = fit_line(z)
-        z -= start + slope * np.arange(len(z))
-        if np.abs(z).max() > 1e-10 * np.abs(y).max():
+        detrend(z, start, slope)
+        if largest(z) > 1e-10 * largest(y):
             variance = _long_run_variance(z)
             results[2, row] = _adf(z)
-            results[3, row] = (np.cumsum(z) ** 2).sum() / len(z) ** 2 / variance
+            results[3, row] = _kpss(z, variance)
             results[4, row] = slope / np.sqrt(12 * variance / len(z) ** 3)
     return results
+
+
+@kernel
+def _kpss(z: np.ndarray, variance: float) -> float:
+    total, squares = 0.0, 0.0
+    for value in z:
+        total += value
+        squares += total * total
+    return squares / len(z) ** 2 / variance
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.core.kernels import kernel
+from truecast.core.kernels import extremes, kernel, logs
 from truecast.core.panel import Ragged
 
 SHORTEST = 5
@@ -33,8 +33,8 @@ def _prefers_log(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     verdicts = np.zeros(len(offsets) - 1, np.bool_)
     for row in range(len(verdicts)):
         y = values[offsets[row] : offsets[row + 1]]
-        if len(y) >= SHORTEST and y.min() > 0:
-            z = np.log(y)
+        if len(y) >= SHORTEST and extremes(y)[0] > 0:
+            z = logs(y, True)
             plain, logged, level = 0.0, 0.0, 0.0
             for t in range(1, len(y)):
                 plain += abs(y[t] - y[t - 1])

@@ -66,5 +66,6 @@ def _likeliest(
                 count += 1
             if count:
                 costs[k] = np.log(total) + slopes / count + MARGIN * (k > 0)
-        chosen[:, row] = options[costs.argmin(), :, row]
+        best = costs.argmin()
+        chosen[0, row], chosen[1, row] = options[best, 0, row], options[best, 1, row]
     return chosen

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.core.kernels import kernel
+from truecast.core.kernels import copy_into, kernel, minus
 from truecast.core.panel import Ragged
 from truecast.prepare.seasonality import centred_average, seasonal_means
 
@@ -14,7 +14,9 @@ FEWEST_CYCLES = 1.5
 
 def cycle_profiles(y: Ragged, cycle: float) -> tuple[np.ndarray, ...]:
     """Each series' mean detrended cycle, starting after its last value, and its variance."""
-    return _profiles(y.values, y.offsets, cycle)
+    positions = np.arange(-y.lengths.max(), 0)
+    weights = DISCOUNTS[:, None] ** np.floor((-1 - positions) / cycle)
+    return _profiles(y.values, y.offsets, cycle, _phases(positions, cycle), weights)
 
 
 def without_profiles(
@@ -37,29 +39,38 @@ def denoise(profiles: np.ndarray, variances: np.ndarray) -> np.ndarray:
     return np.fft.irfft(harmonics, profiles.shape[1])
 
 
-@kernel
 def _phases(positions: np.ndarray, cycle: float) -> np.ndarray:
     """Where in the cycle each position falls. It may be fractional, as a year in weeks is."""
     return np.rint(positions % cycle / cycle * round(cycle)).astype(np.int64) % round(cycle)
 
 
 @kernel
-def _profiles(values: np.ndarray, offsets: np.ndarray, cycle: float) -> tuple[np.ndarray, ...]:
-    width, longest = round(cycle), np.diff(offsets).max()
+def _profiles(
+    values: np.ndarray,
+    offsets: np.ndarray,
+    cycle: float,
+    all_phases: np.ndarray,
+    all_weights: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    width = round(cycle)
     profiles, variances = np.zeros((len(offsets) - 1, width)), np.zeros(len(offsets) - 1)
-    all_phases = _phases(np.arange(-longest, 0), cycle)
-    all_weights = DISCOUNTS.reshape(-1, 1) ** np.floor(np.arange(longest - 1, -1, -1) / cycle)
     for row in range(len(profiles)):
         y = values[offsets[row] : offsets[row + 1]]
         if len(y) < max(FEWEST_CYCLES * cycle, cycle + 4):
             continue
-        phases, detrended = all_phases[-len(y) :], y - centred_average(y, width)
+        phases, detrended = all_phases[-len(y) :], minus(y, centred_average(y, width))
         has_enough = len(y) >= CYCLES_TO_CHOOSE * cycle
         discount = _best_discount(detrended, phases, width) if has_enough else 0
         weights = all_weights[discount, -len(y) :]
-        profiles[row], totals, rest = seasonal_means(detrended, phases, weights, width)
-        squares = np.bincount(phases, weights**2, width)
-        variances[row] = rest / (totals - squares / totals).sum() * (squares / totals**2).mean()
+        means, totals, rest = seasonal_means(detrended, phases, weights, width)
+        copy_into(profiles[row], means)
+        squares, degrees, spread = np.zeros(width), 0.0, 0.0
+        for t in range(len(y)):
+            squares[phases[t]] += weights[t] ** 2
+        for phase in range(width):
+            degrees += totals[phase] - squares[phase] / totals[phase]
+            spread += squares[phase] / totals[phase] ** 2
+        variances[row] = rest / degrees * spread / width
     return profiles, variances
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from truecast.core.kernels import copy_into, fit_line, kernel
+from truecast.core.kernels import copy_into, extremes, fit_line, kernel, logs
 from truecast.core.panel import Ragged
 from truecast.models.base import Model
 from truecast.models.fast.smoothing import ADDITIVE, DAMPED, MULTIPLICATIVE, NONE, run, search
@@ -58,7 +58,7 @@ def _fit_each(
     residuals = np.zeros(len(values))
     for row in range(len(offsets) - 1):
         y = values[offsets[row] : offsets[row + 1]]
-        n, low, high = len(y), y.min(), y.max()
+        n, (low, high) = len(y), extremes(y)
         if low == high:
             for k in range(len(paths)):
                 paths[k, row].fill(1.0 if 1 <= k <= 2 else low)
@@ -67,7 +67,7 @@ def _fit_each(
         shift, unit, z = 0.0 if 0 < low < 0.99 * high else y[-1], high - low, np.empty(n)
         for t in range(n):
             z[t] = (y[t] - shift) / unit
-        sizes = _local_sizes(z, season) if is_relative[row] and shift == 0 else np.ones(n)
+        sizes = _local_sizes(z, season) if is_relative[row] and shift == 0 else np.full(n, 1.0)
         fitted, impulses, scores = _fit(z, sizes, season, horizon, forms)
         shares = _shares(scores, forms)
         averages, impulse = _averages(fitted, shares), _averages(impulses, shares[:1])[0]
@@ -153,13 +153,13 @@ def _averages(paths: np.ndarray, shares: np.ndarray) -> np.ndarray:
 @kernel
 def _deseasonalise(z: np.ndarray, season: int, kind: int) -> tuple[np.ndarray, np.ndarray]:
     """The seasonal indices and the series without them; a single zero where there are none."""
-    if kind == NONE or (kind == MULTIPLICATIVE and z.min() <= 0):
+    if kind == NONE or (kind == MULTIPLICATIVE and extremes(z)[0] <= 0):
         return np.zeros(1), z
-    pattern, strength = seasonal_pattern(np.log(z) if kind == MULTIPLICATIVE else z, season, z)
+    pattern, strength = seasonal_pattern(logs(z, kind == MULTIPLICATIVE), season, z)
     if strength == 0:
         return np.zeros(1), z
-    if kind == MULTIPLICATIVE:
-        pattern = np.exp(pattern)
+    for phase in range(season if kind == MULTIPLICATIVE else 0):
+        pattern[phase] = np.exp(pattern[phase])
     adjusted = repeated(pattern, len(z))
     for t, index in enumerate(adjusted):
         adjusted[t] = z[t] / index if kind == MULTIPLICATIVE else z[t] - index

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.core.kernels import kernel
+from truecast.core.kernels import kernel, sort
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, QuantileForecast
 from truecast.prepare.history import History
@@ -31,16 +31,22 @@ def _fit_each(values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.n
     quantiles, means = np.zeros((len(offsets) - 1, len(LEVELS))), np.zeros(len(offsets) - 1)
     for row in range(len(means)):
         y = values[offsets[row] : offsets[row + 1]]
-        sales = y[y != 0]
-        if not len(sales):
+        sales, is_sale, count = np.empty(len(y)), np.empty(len(y)), 0
+        for t in range(len(y)):
+            sales[count], is_sale[t] = y[t], y[t] != 0
+            count += y[t] != 0
+        if not count:
             continue
-        chance = _smoothed((y != 0).astype(np.float64))
-        means[row] = chance * _smoothed(sales)
-        sizes = np.sort(sales[-SIZES_KEPT:])
-        returns = chance * (sizes < 0).mean()  # the probability below zero
+        chance = _smoothed(is_sale)
+        means[row] = chance * _smoothed(sales[:count])
+        sizes, returns = sales[max(count - SIZES_KEPT, 0) : count], 0
+        sort(sizes)
+        for size in sizes:
+            returns += size < 0
+        below = chance * (returns / len(sizes))  # the probability below zero
         for k, level in enumerate(LEVELS):
-            if not returns < level <= returns + 1 - chance:
-                rank = (level if level <= returns else level - 1 + chance) / chance
+            if not below < level <= below + 1 - chance:
+                rank = (level if level <= below else level - 1 + chance) / chance
                 quantiles[row, k] = sizes[min(int(rank * len(sizes)), len(sizes) - 1)]
     return quantiles, means
 

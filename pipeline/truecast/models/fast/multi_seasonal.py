@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from truecast.core.kernels import dot, kernel
+from truecast.core.kernels import dot, kernel, minus
 from truecast.core.panel import Ragged
 from truecast.models.base import Model
 from truecast.models.fast.cycles import FEWEST_CYCLES, cycle_profiles, denoise, without_profiles
@@ -54,15 +54,18 @@ def _persistence(
     values: np.ndarray, expected: np.ndarray, offsets: np.ndarray, span: int, horizon: int
 ) -> np.ndarray:
     """By step, how much has been left of past moves away from the mean of the last `span`."""
-    shares = np.ones((len(offsets) - 1, horizon))
+    shares = np.full((len(offsets) - 1, horizon), 1.0)
     for row in range(len(shares)):
         part = slice(offsets[row], offsets[row + 1])
         y, smoothed = values[part], expected[part]
         if len(y) < 4 * span:
             continue
-        totals = np.cumsum(y - y[-1])
-        means = (totals[span:-1] - totals[: -span - 1]) / span + y[-1]
-        moves = smoothed[span + 1 :] - means
+        means, total = np.empty(len(y) - span - 1), 0.0
+        for t in range(1, len(y) - 1):
+            total += y[t] - (y[t - span] if t > span else y[-1])
+            if t >= span:
+                means[t - span] = total / span + y[-1]
+        moves = minus(smoothed[span + 1 :], means)
         size = dot(moves, moves)
         prior = PRIOR_SPANS * span * size / len(moves)
         for step in range(1, horizon if size > 0 else 0):

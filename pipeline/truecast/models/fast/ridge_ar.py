@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from truecast.core.kernels import copy_into, factorise, fit_line, kernel, solve
+from truecast.core.kernels import (
+    copy_into,
+    detrend,
+    difference,
+    factorise,
+    fit_line,
+    kernel,
+    largest,
+    solve,
+)
 from truecast.models.base import Model
 from truecast.models.forecast import Forecast, LinearForecast
 from truecast.prepare.history import History
@@ -41,27 +50,25 @@ def _fit_each(
     for row in range(len(offsets) - 1):
         y = values[offsets[row] : offsets[row + 1]]
         lag, seasonal_lag, detrends = transforms[row, 0], transforms[row, 1], transforms[row, 2]
-        deseasoned = _difference(y, seasonal_lag)
-        z = _difference(deseasoned, lag)
+        deseasoned = difference(y, seasonal_lag)
+        z = difference(deseasoned, lag)
         start, slope = fit_line(z) if detrends else (_mean(z, lag, seasonal_lag), 0.0)
-        line = start + slope * np.arange(len(z) + horizon)
+        detrend(z, start, slope)
         # A short series can afford few of the recent lags, and no distant one.
-        used = np.flatnonzero(lags <= np.where(lags <= RECENT_LAGS, len(z) // 5, len(z) // 2))
-        path, impulse, errors, own = _autoregress(z - line[: len(z)], lags[used], horizon)
-        for k, place in enumerate(used):
-            weights[row, place] = own[k]
-        path += line[len(z) :]
+        places, used, count = np.empty(len(lags), np.int64), np.empty(len(lags), np.int64), 0
+        for k, each in enumerate(lags):
+            places[count], used[count] = k, each
+            count += each <= len(z) // (5 if each <= RECENT_LAGS else 2)
+        path, impulse, errors, own = _autoregress(z, used[:count], horizon)
+        for k in range(count):
+            weights[row, places[k]] = own[k]
+        detrend(path, -start - slope * len(z), -slope)
         copy_into(paths[0, row], _integrate(_integrate(path, deseasoned, lag), y, seasonal_lag))
         nothing = np.zeros(seasonal_lag + 1)
         impulse = _integrate(_integrate(impulse, nothing, lag), nothing, seasonal_lag)
         copy_into(paths[1, row], impulse)
         copy_into(residuals[offsets[row + 1] - len(errors) :], errors)
     return paths, residuals, weights
-
-
-@kernel
-def _difference(y: np.ndarray, lag: int) -> np.ndarray:
-    return y[lag:] - y[:-lag] if lag else y.copy()
 
 
 @kernel
@@ -84,7 +91,7 @@ def _mean(z: np.ndarray, lag: int, seasonal_lag: int) -> float:
 @kernel
 def _autoregress(z: np.ndarray, lags: np.ndarray, horizon: int) -> tuple[np.ndarray, ...]:
     """The forecast of a series around zero, its impulse response, residuals and coefficients."""
-    n, reach = len(z), lags.max() if len(lags) else 0  # before its start, a series is at its mean
+    n, reach = len(z), lags[-1] if len(lags) else 0  # before its start, a series is at its mean
     padded, impulse = np.zeros(reach + n + horizon), np.zeros(reach + horizon)
     impulse[reach] = 1.0
     copy_into(padded[reach:], z)
@@ -101,6 +108,7 @@ def _autoregress(z: np.ndarray, lags: np.ndarray, horizon: int) -> tuple[np.ndar
         for k, lag in enumerate(lags):
             padded[reach + n + step] += weights[k] * padded[reach + n + step - lag]
             impulse[reach + step] += weights[k] * impulse[reach + step - lag]
-    if np.abs(impulse).max() > 5:  # an unstable recurrence
-        return np.zeros(horizon), np.eye(1, horizon)[0], z, weights * 0
+    if largest(impulse) > 5:  # an unstable recurrence
+        impulse[reach + 1 :].fill(0.0)
+        return np.zeros(horizon), impulse[reach:], z, np.zeros(len(lags))
     return padded[reach + n :], impulse[reach:], errors, weights

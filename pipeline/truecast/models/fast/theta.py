@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from truecast.core.kernels import fit_line, kernel
+from truecast.core.kernels import extremes, fit_line, kernel, logs
 from truecast.models.base import Model
 from truecast.models.fast.smoothing import NONE, run, search
 from truecast.models.forecast import Forecast, LinearForecast
 from truecast.prepare.history import History
 from truecast.prepare.seasonality import repeated, seasonal_pattern
-
-_NONE = np.int64(NONE)  # a literal would have the kernels compiled again for it
 
 
 class Theta(Model):
@@ -27,9 +25,11 @@ def _fit_each(
     paths, residuals = np.empty((3, len(offsets) - 1, horizon)), np.empty(len(values))
     for row in range(len(offsets) - 1):
         y = values[offsets[row] : offsets[row + 1]]
-        n, is_positive = len(y), y.min() > 0
-        pattern, _ = seasonal_pattern(np.log(y) if is_positive else y, season, y)
-        indices = repeated(np.exp(pattern) if is_positive else pattern, n + horizon)
+        n, is_positive = len(y), extremes(y)[0] > 0
+        pattern, _ = seasonal_pattern(logs(y, is_positive), season, y)
+        for phase in range(season if is_positive else 0):
+            pattern[phase] = np.exp(pattern[phase])
+        indices = repeated(pattern, n + horizon)
         adjusted = np.empty(n)
         for t in range(n):
             adjusted[t] = y[t] / indices[t] if is_positive else y[t] - indices[t]
@@ -52,10 +52,10 @@ def _smooth_with_drift(y: np.ndarray, impulse: np.ndarray) -> np.ndarray:
         size = max(size, abs(z[t]))
     for t in range(n):
         single[t] = z[t] = z[t] / size if size > 0 else 0.0
-    start = np.zeros(3)
+    start, weights = np.zeros(3), np.full(n, 1.0, np.float32)
     start[0] = (z[0] + z[:4].mean()) / 2
-    parameters, _ = search(single, np.ones(n, np.float32), start, _NONE, _NONE, np.int64(1))
-    run(z, start, parameters, _NONE, path, impulse)
+    parameters, _ = search(single, weights, start, NONE, NONE, 1)
+    run(z, start, parameters, NONE, path, impulse)
     for t in range(len(path)):
         path[t] = path[t] * size + y[-1] + drift * (t + 1 - n)
     return path
