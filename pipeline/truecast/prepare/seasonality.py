@@ -71,7 +71,7 @@ def seasonal_pattern(y: np.ndarray, season: int, given: np.ndarray) -> tuple[np.
 
 @kernel
 def repeated(pattern: np.ndarray, length: int) -> np.ndarray:
-    path, phase = np.empty(length), 0
+    path, phase = np.empty(length, pattern.dtype), 0
     for t in range(length):
         path[t] = pattern[phase]
         phase = phase + 1 if phase + 1 < len(pattern) else 0
