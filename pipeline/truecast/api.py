@@ -16,6 +16,7 @@ from truecast.engine.frames import refuse
 from truecast.ingest.sources.typed import table_of
 from truecast.quality.alerting.digests import digest
 from truecast.results import RunResults
+from truecast.runner.head_start import head_start
 from truecast.runner.inputs import require_source
 from truecast.runner.replay import replay_in_words
 from truecast.warehouse.folder import Warehouse
@@ -37,8 +38,6 @@ def run(source: Any, **settings: Any) -> RunResults:
 
     Keywords are the settings of `truecast run`, such as `warehouse="w"` or `horizon=12`.
     """
-    from truecast.orchestration.execute import execute  # Dagster takes seconds to import
-
     is_path, run_id = isinstance(source, str | os.PathLike), str(uuid.uuid4())
     chosen = Settings.of({**settings, "file": source if is_path else "frame"})
     warehouse, notes = Warehouse(chosen.warehouse), []
@@ -50,7 +49,9 @@ def run(source: Any, **settings: Any) -> RunResults:
         with replacing(file) as draft:
             pq.write_table(table, draft)
         chosen = chosen.model_copy(update={"file": str(file)})
-    with _ONE_RUN:
+    with _ONE_RUN, head_start():
+        from truecast.orchestration.execute import execute  # Dagster takes seconds to import
+
         execute(chosen, run_id, lambda text, is_warning: notes.extend([text] * is_warning))
     shown = warehouse.record.run(run_id)
     if shown and shown.status == "replayed":

@@ -12,6 +12,7 @@ from truecast.cli.summary import print_summary
 from truecast.core.errors import InputError, RunError, cause_of
 from truecast.core.settings import Settings
 from truecast.quality.alerting.digests import digest
+from truecast.runner.head_start import head_start
 from truecast.runner.inputs import require_source
 from truecast.warehouse.folder import Warehouse
 
@@ -22,7 +23,7 @@ def run(settings: Settings) -> None:
         require_source(settings.file)  # a mistyped name should not leave a warehouse behind
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     try:
-        with console.status("Starting") as status:
+        with console.status("Starting") as status, head_start():
             progress = _Progress(status)
             from truecast.orchestration.execute import execute
 

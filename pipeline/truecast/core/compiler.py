@@ -4,22 +4,38 @@ Left alone, it turns each function into machine code, and then again as part of 
 way up. Here what a kernel calls, NumPy's functions included, stays as LLVM IR until it is linked.
 """
 
+from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from llvmlite import binding
-from numba import njit, types
+from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 
 class Kernel(CPUDispatcher):
     """Python calls this, and other kernels call a twin that has no wrapper for Python."""
 
+    _cache: Any
+
     def __init__(self, function: Any, variables: dict[str, Any], options: dict[str, Any]) -> None:
-        options = options | {"no_cfunc_wrapper": True}
-        super().__init__(function, variables, options | {"nopython": True}, _Compiler)
-        self._twin = njit(function, no_cpython_wrapper=True, **options)
+        options = options | {"nopython": True, "no_cfunc_wrapper": True}
+        super().__init__(function, variables, options, _Compiler)
+        self._twin = CPUDispatcher(function, variables, options | {"no_cpython_wrapper": True})
+        self.enable_caching()
+
+    @property
+    def is_cached(self) -> bool:
+        return bool(self._cache._cache_file._load_index())
+
+    def compile(self, sig: Any) -> Any:
+        """One process at a time: the cache is not safe for two, and the second need only load."""
+        lock = Path(self._cache.cache_path, f"{self.__module__}.{self.py_func.__name__}.lock")
+        with global_compiler_lock, FileLock(lock, mode=0o666):  # users may share an install
+            return super().compile(sig)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Or each constant argument would have the function compiled again for it.
@@ -64,7 +80,10 @@ class _Callee(_Library):
         pass
 
     def _finalize_final_module(self) -> None:
-        """Loads only the variables in which Numba goes on to store each function's environment."""
+        if any(each.name.startswith("_ZN7cpython") for each in self.get_defined_functions()):
+            super()._finalize_final_module()  # a plain `njit`, which Python may call too
+            return
+        # Load only the variables in which Numba goes on to store each function's environment.
         names = [variable.name for variable in self._final_module.global_variables]
         stub = [f'@"{name}" = common global ptr null' for name in names if "NumbaEnv" in name]
         self._codegen._add_module(binding.parse_assembly("\n".join(stub)))

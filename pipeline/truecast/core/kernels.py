@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numba import config
 
 from truecast.core.compiler import Kernel
 from truecast.core.user_cache import writable_cache
@@ -17,13 +18,13 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    compiled = Kernel(function, {}, {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH})
+    if config.DISABLE_JIT:
+        return function
     try:
-        compiled.enable_caching()
+        return Kernel(function, {}, {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH})
     except RuntimeError:  # Numba can write neither beside the source nor in the user's cache
         writable_cache()
         raise
-    return compiled
 
 
 @kernel
