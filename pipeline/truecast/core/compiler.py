@@ -48,7 +48,7 @@ class Kernel(CPUDispatcher):
 class _Compiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         codegen = self.state.targetctx.codegen()
-        self.state.library = _Library(codegen, func.__qualname__)
+        self.state.library = JITCodeLibrary(codegen, func.__qualname__)
         self.state.library.enable_object_caching()
         # Numba compiles under a global lock, so no one else's function is caught by this.
         usual, codegen._library_class = codegen._library_class, _Callee
@@ -58,22 +58,7 @@ class _Compiler(Compiler):
             codegen._library_class = usual
 
 
-class _Library(JITCodeLibrary):
-    """Of Numba's three rounds of optimisation, it runs only the last."""
-
-    def _optimize_functions(self, module: binding.ModuleRef) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        tuning = binding.create_pipeline_tuning_options(3)
-        tuning.loop_unrolling = False  # a quarter of LLVM's time, and the kernels run no faster
-        builder = binding.create_pass_builder(self._codegen._tm, tuning)
-        passes = builder.getModulePassManager()
-        passes.add_refprune_pass()
-        passes.run(self._final_module, builder)
-
-
-class _Callee(_Library):
+class _Callee(JITCodeLibrary):
     """It is only ever linked into a caller, which optimises it."""
 
     def _optimize_final_module(self) -> None:

@@ -18,7 +18,7 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    if config.DISABLE_JIT:
+    if config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     try:
         return Kernel(function, {}, {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH})
