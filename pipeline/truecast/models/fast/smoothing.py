@@ -82,7 +82,7 @@ def _filter_lanes(
     for t in range(len(y)):
         # Unsigned, or Numba would allow for a negative index, and use no vectors.
         value, weight, indices = y[t], weights[t], _SEASONS + np.uint32(phase) * LANES
-        for j in range(LANES):
+        for j in range(min(len(lanes), LANES)):  # a constant would be unrolled, which is slower
             slope = lanes[_PHI + j] * lanes[_SLOPE + j]
             level = lanes[_LEVEL + j] + slope
             error, in_level, in_season = _errors(value, level, lanes[indices + j], seasonality)
