@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from truecast.core.kernels import kernel
+from truecast.core.kernels import kernel, minus
 from truecast.core.panel import Ragged
 from truecast.prepare.history import History
 from truecast.prepare.seasonality import repeated, seasonal_pattern
@@ -50,6 +50,7 @@ def _patterns(
             indices = seasonal_pattern(y, cycle, y)[0]
             excess = np.log(np.exp(indices).mean()) if is_log[row] else 0.0
             path = repeated(indices, len(y) + ahead[row + 1] - ahead[row])
-            y -= path[: len(y)]
-            found[ahead[row] : ahead[row + 1]] += path[len(y) :] - excess
+            y = minus(y, path)
+            for t in range(ahead[row + 1] - ahead[row]):
+                found[ahead[row] + t] += path[len(y) + t] - excess
     return found

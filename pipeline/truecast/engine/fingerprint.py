@@ -60,7 +60,7 @@ def fingerprint(
         {name: _digest(panel, x, cutoff) for name, x in panel.past.items()},
         {name: _digest(panel, x, ahead) for name, x in panel.known.items()},
         {
-            name: int((pd.util.hash_array(column.astype(object)) * panel.hashes)[begun].sum())
+            name: int((_hashes(panel, column) * panel.hashes)[begun].sum())
             for name, column in traits.items()
             if column is not None
         },
@@ -82,6 +82,10 @@ def _code() -> str:
     folders += tuple(filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
     libraries = {path.name for folder in folders for path in Path(folder).glob("*-info")}
     return f"{source_digest()} {sorted(libraries)}"
+
+
+def _hashes(panel: Panel, column: np.ndarray) -> np.ndarray:
+    return panel.hashes if column is panel.ids else pd.util.hash_array(column.astype(object))
 
 
 def _digest(panel: Panel, x: Ragged, until: int) -> int:

@@ -27,9 +27,22 @@ def describe(history: History, scaling: LocationScale, forecasts: list[Forecast]
         features = np.empty((len(columns), *scaling.location.shape), np.float32)
         for feature, column in zip(features, columns, strict=True):
             feature[:] = column
-    features[~np.isfinite(features)] = 0
-    np.arcsinh(features[:-1], out=features[:-1])  # a change of units only shifts the last
+    for feature in features[:-1]:  # a change of units only shifts the last
+        np.log(_exp_arcsinh(feature.ravel()), out=feature.ravel())
+    np.nan_to_num(features[-1], copy=False, posinf=0, neginf=0)
     return np.moveaxis(features, 0, -1)
+
+
+@kernel
+def _exp_arcsinh(values: np.ndarray) -> np.ndarray:
+    """In place, and 1 for the unknown. NumPy has SIMD for logs on more processors than arcsinh."""
+    one, most = np.float32(1), np.float32(1e18)
+    for i in range(len(values)):
+        size = min(abs(values[i]), most)
+        grown = size + np.sqrt(size * size + one)
+        grown = grown if values[i] >= 0 else one / grown
+        values[i] = grown if np.isfinite(values[i]) else one
+    return values
 
 
 def _reference_values(history: History, forecasts: list[Forecast]) -> Iterator[np.ndarray]:
