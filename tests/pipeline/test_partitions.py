@@ -54,7 +54,8 @@ def untidy():
 
 
 def both_readings(folder, rows, by="bucket", **given):
-    rows.drop(columns="number").to_parquet(folder / "data", partition_cols=[by], index=False)
+    options = {"partition_cols": [by], "max_rows_per_file": 700, "row_group_size": 700}
+    rows.drop(columns="number").to_parquet(folder / "data", index=False, **options)
     settings = Settings.of({"file": str(folder / "data"), "value": ["y"], **given})
     found = grouping.partitions_of(settings.file)
     apart = partitions.read(found, settings, folder / "parts", map)

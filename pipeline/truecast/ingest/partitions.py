@@ -1,6 +1,7 @@
 """Parquet files in groups that can be read apart, and whether that was as good as together."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -46,18 +47,21 @@ class Partition:
 
 
 def partitions_of(source: str) -> list[Partition]:
-    """Neighbouring files, gathered until they have enough rows. Only Parquet tells how many."""
+    """Neighbouring folders, or the files of one, gathered until they have enough rows."""
     try:
         names = named(source_files(source))
         sizes = {file: pq.read_metadata(file).num_rows for file in names}
-    except OSError, pa.ArrowException:
+    except OSError, pa.ArrowException:  # only Parquet tells its size
         return []
+    folders = [list(files) for _, files in groupby(names, lambda file: file.parent)]
+    units = folders if len(folders) > 1 else [[file] for file in names]
     partitions, files, rows, left = [], {}, 0, sum(sizes.values())
-    for place, (file, size) in enumerate(sizes.items(), start=1):
-        files[file.absolute()], rows, left = names[file], rows + size, left - size
-        if min(rows, left) >= FEWEST_ROWS or place == len(sizes):
+    for unit in units:
+        files |= {file.absolute(): names[file] for file in unit}
+        rows += sum(map(sizes.__getitem__, unit))
+        if min(rows, left - rows) >= FEWEST_ROWS or unit is units[-1]:
             partitions.append(Partition(files, rows))
-            files, rows = {}, 0
+            files, rows, left = {}, 0, left - rows
     return partitions
 
 

@@ -71,7 +71,7 @@ def _read_apart(
     panel, owners = _join([*files, *filter(Path.exists, map(_new_items, files))])
     is_new = owners >= len(files)
     report = Report.merged([outline.report for outline in outlines])
-    report.note("partitions", f"{len(files):,}, read apart")
+    report.note("partitions", f"{len(files):,} were read apart")
     reading = finish(Draft(panel, is_new, outlines[0].form), report, settings)
     return DividedReading(**vars(reading), files=files, owners=owners[~is_new])
 

@@ -82,7 +82,7 @@ def read(run: Run) -> ingest.Reading:
             reading = partitions.read(found, run.local, run.warehouse.partitions, each)
         else:
             reading = ingest.read(run.local.file, run.local)
-    for topic in _DECISIONS:
+    for topic in _DECISIONS + ("partitions",) * bool(run.settings.scheduler):
         if topic in reading.summary:
             run.warn(f"{topic.capitalize()}: {reading.summary[topic]}")
     return reading
