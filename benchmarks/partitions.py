@@ -39,6 +39,8 @@ def main() -> int:
             rows = connection.read_parquet(str(file))
             rows = rows.project(f"*, hash(unique_id) % {options.files} as bucket")
             rows.write_parquet(str(folder / "panel"), partition_by=["bucket"])
+        if not options.beside_one_file:
+            file.unlink()
         run = TRUECAST, "run", "--origins", 3, "--warehouse"
         with cluster(folder) as (address, (scheduler, worker)):
             words = *run, folder / "apart", folder / "panel", "--scheduler", address

@@ -1,6 +1,6 @@
 """A run's shards, and the Parquet files that they write. It is small, to travel to any worker."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from truecast.warehouse.record import parquet_writer
 from truecast.warehouse.store import load_panel
 
 BENCHMARKS = "benchmarks"  # the one shard that is a set of models, not of series
-ROW_GROUP = 100_000
+ROW_GROUP = 122_880  # DuckDB's own size, which it copies fastest
 _OPTIONS = QUICK_PARQUET | {"write_statistics": ["unique_id"]}  # so that a look-up skips the rest
 
 
@@ -87,10 +87,14 @@ class Shards:
 
 
 def _in_row_groups(tables: Iterable[tuple[str, pa.Table]]) -> Tables:
-    """DuckDB reads a few large ones faster. Forecasts that wait for their totals stay in blocks."""
-    waiting: dict[str, list[pa.Table]] = defaultdict(list)
+    """Of the warehouse's tables. Forecasts that wait for their totals stay in their blocks."""
+    waiting: dict[str, pa.Table] = {}
     for name, table in tables:
-        waiting[name].append(table)
-        if name not in SCHEMAS or sum(map(len, waiting[name])) >= ROW_GROUP:
-            yield name, pa.concat_tables(waiting.pop(name))
-    yield from ((name, pa.concat_tables(rest)) for name, rest in waiting.items())
+        if name not in SCHEMAS:
+            yield name, table
+            continue
+        waiting[name] = pa.concat_tables([waiting[name], table]) if name in waiting else table
+        while len(waiting[name]) > ROW_GROUP:
+            yield name, waiting[name][:ROW_GROUP]
+            waiting[name] = waiting[name][ROW_GROUP:]
+    yield from waiting.items()
