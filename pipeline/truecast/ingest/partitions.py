@@ -55,7 +55,8 @@ def partitions_of(source: str) -> list[Partition]:
         return []
     folders = [list(files) for _, files in groupby(names, lambda file: file.parent)]
     units = folders if len(folders) > 1 else [[file] for file in names]
-    partitions, files, rows, left = [], {}, 0, sum(sizes.values())
+    files: dict[Path, str] = {}
+    partitions, rows, left = [], 0, sum(sizes.values())
     for unit in units:
         files |= {file.absolute(): names[file] for file in unit}
         rows += sum(map(sizes.__getitem__, unit))

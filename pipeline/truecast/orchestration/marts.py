@@ -1,5 +1,6 @@
 """dbt's models as assets, and its tests as their checks."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -81,7 +82,8 @@ def _build(context: dg.AssetExecutionContext, run: Run) -> Results:
 
 def _facts(run: Run) -> dict[str, stages.Facts]:
     counts = run.build.row_counts()
-    facts: dict[str, stages.Facts] = {mart: {"dagster/row_count": counts[mart]} for mart in counts}
+    facts: dict[str, stages.Facts] = defaultdict(dict)  # a view has no count
+    facts |= {mart: {"dagster/row_count": counts[mart]} for mart in counts}
     try:
         charts, tables = previews(run.build)
         for mart, rows in tables.items():

@@ -9,7 +9,6 @@ import numpy as np
 from truecast import ingest
 from truecast.core import progress
 from truecast.core.errors import InputError
-from truecast.core.files import remove
 from truecast.core.panel import Panel
 from truecast.core.settings import Settings
 from truecast.core.wording import quoted
@@ -59,7 +58,6 @@ def _read_apart(
 ) -> DividedReading:
     if settings.future:
         raise InputError("The file of --future holds the plans of them all.")
-    remove(folder)
     files = [folder / f"{number}.arrow" for number in range(len(partitions))]
     work, tasks = partial(_read_one, settings), [*zip(partitions, files, strict=True)]
     outlines = [*each(work, tasks[:2])]

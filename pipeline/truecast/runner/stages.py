@@ -79,7 +79,9 @@ def read(run: Run) -> ingest.Reading:
         found = partitions_of(run.local.file)
     with _workers(run) as each, _as_unreadable(run):
         if len(found) > 1:
-            reading = partitions.read(found, run.local, run.warehouse.partitions, each)
+            remove(run.warehouse.partitions)
+            folder = run.warehouse.partitions / run.row.run_id  # a killed run's tasks may go on
+            reading = partitions.read(found, run.local, folder, each)
         else:
             reading = ingest.read(run.local.file, run.local)
     for topic in _DECISIONS + ("partitions",) * bool(run.settings.scheduler):

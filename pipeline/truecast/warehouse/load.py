@@ -1,8 +1,9 @@
 """Start a DuckDB file with dbt's sources: views over a run's results and over the record."""
 
 import glob
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -44,11 +45,15 @@ class Sources:
             )
         return cls(results, files)
 
-    def of_shard(self, name: str, shards: list[str], first: str | None, end: str | None) -> Sources:
-        """Its own files, and its series in those that belong to no shard."""
-        others = set(shards) - {name}
-        files = {k: [x for x in paths if x.stem not in others] for k, paths in self.files.items()}
-        return replace(self, files=files, ids=(first, end))
+    def by_shard(self, shards: list[str]) -> Iterator[Sources]:
+        """Each has its own files, and its range of ids in those that belong to no shard."""
+        known = set(shards)
+        firsts = [_first_id(self.results / "series" / f"{name}.parquet") for name in shards[1:]]
+        own = {(name, x.stem): [x] for name, paths in self.files.items() for x in paths}
+        rest = {k: [x for x in paths if x.stem not in known] for k, paths in self.files.items()}
+        for shard, ids in zip(shards, pairwise([None, *firsts, None]), strict=True):
+            files = {name: own.get((name, shard), []) + paths for name, paths in rest.items()}
+            yield replace(self, files=files, ids=ids)
 
     def create(self, connection: duckdb.DuckDBPyConnection, names: Iterable[str]) -> None:
         """As views. A table with no file is an empty one."""
@@ -88,6 +93,11 @@ def unload(database: Path, in_place: bool) -> None:
     with connect(database) as connection:
         for schema in ("record", "scores", "results")[: 2 if in_place else 3]:
             connection.execute(f"drop schema {schema} cascade")
+
+
+def _first_id(path: Path) -> str:
+    with pq.ParquetFile(path) as file:
+        return next(file.iter_batches(1, columns=["unique_id"]))[0][0].as_py()
 
 
 def _type_of_dates(results: Path) -> pa.DataType:

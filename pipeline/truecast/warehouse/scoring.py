@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from truecast.core import progress
 from truecast.core.database import connect, limit
@@ -30,11 +28,8 @@ class Scoring:
             whole = {
                 n: x.to_arrow_table() for n, x in views.items() if "unique_id" not in x.columns
             }
-        firsts = [_first_id(sources.results / "series" / f"{x}.parquet") for x in self.shards[1:]]
-        tasks = [
-            _Task(name, sources.of_shard(name, self.shards, *ids), models, whole, folder)
-            for name, ids in zip(self.shards, pairwise([None, *firsts, None]), strict=True)
-        ]
+        shards = zip(self.shards, sources.by_shard(self.shards), strict=True)
+        tasks = [_Task(name, own, models, whole, folder) for name, own in shards]
         list(progress.track(self.map(_score, tasks), len(tasks)))
 
 
@@ -69,8 +64,3 @@ def _with_views(
             else:
                 connection.execute(f"create view {model.relation} as {model.sql}")
         yield connection
-
-
-def _first_id(path: Path) -> str:
-    with pq.ParquetFile(path) as file:
-        return next(file.iter_batches(1, columns=["unique_id"]))[0][0].as_py()

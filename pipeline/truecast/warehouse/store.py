@@ -14,6 +14,7 @@ from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
 from truecast.core.files import atomically
 from truecast.core.panel import Panel, Ragged, offsets_of, ranges
+from truecast.ingest import limits
 from truecast.warehouse.folder import Warehouse
 
 _GROUPS = ("keys", "labels", "static", "past", "known")  # of columns
@@ -59,6 +60,8 @@ def join_panels(paths: list[Path]) -> tuple[Panel, np.ndarray]:
 
     def joined(name: str) -> pa.Array:
         if not pa.types.is_large_list(whole[name].type):
+            what, remedy = f"The series' {name} takes {{}} bytes", "Split the data."
+            limits.refuse_past(limits.MAX_TEXT, whole[name].nbytes, what, remedy)
             return whole[name].combine_chunks().take(order)
         offsets = offsets_of(pc.list_value_length(whole[name]).to_numpy()[order])
         with TemporaryFile(dir=paths[0].parent) as file:
