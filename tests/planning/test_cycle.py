@@ -1,10 +1,16 @@
 """Three deliveries through the command, with a stock-out, a launch, overrides and odd values."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
-from tests.pipeline.support import marts, query, truecast
+from tests.pipeline.support import assert_same_results, marts, query, truecast
 from tests.planning.support import DAYS, ELASTICITY, ITEMS, shop, until
+
+from truecast.warehouse import publishing
+from truecast.warehouse.folder import Warehouse
+from truecast.warehouse.scoring import Scoring
 
 FLAGS = "--horizon 14 --origins 2 --preset fast --known promo --known price --value units"
 FLAGS += " --stockout out --like like --total-by store --lead-time 7"
@@ -39,7 +45,7 @@ def cycle(world, tmp_path_factory):
     for name, day, more in [
         ("plain", 210, []),
         ("planned", 210, ["--overrides", folder / "overrides.csv"]),
-        ("next", 217, []),
+        ("next", 217, ["--shards", 3]),
     ]:
         until(world, day).to_csv(folder / "sales.csv", index=False)
         outcome = truecast("run", folder / "sales.csv", *warehouse, *FLAGS.split(), *more)
@@ -165,3 +171,18 @@ def test_an_override_that_matches_nothing_stops_the_run_with_its_row(cycle):
     outcome = truecast("run", folder / "sales.csv", *flags)
     assert (outcome.status, "Row 2 has no date in the forecast" in outcome.err) == (2, True)
     assert len(query(folder / "w", "from overrides")) == 7
+
+
+def test_scoring_by_shard_gives_the_same_tables(cycle, tmp_path, monkeypatch):
+    """Though the rows of reconciled series and of new items are in no shard's own file."""
+    warehouse = Warehouse(shutil.copytree(cycle["folder"] / "w", tmp_path / "w", symlinks=True))
+    run, build = warehouse.record.last_success, warehouse.build("again")
+    shards = sorted(file.stem for file in warehouse.results(run).glob("series/shard_*"))
+    monkeypatch.setattr(publishing, "MOST_COPIED", 0)
+
+    publishing.require_sound(publishing.make(warehouse, build, run, None, Scoring(shards, map)))
+    publishing.publish(warehouse, build)
+
+    assert len(shards) == 3
+    filled = {name: rows for name, rows in cycle["next"].items() if name != "printed" and len(rows)}
+    assert_same_results(filled, marts(warehouse.root))

@@ -7,6 +7,7 @@ from pathlib import PurePath
 import jinja2
 
 from truecast.charts.picture import TEMPLATES
+from truecast.core import progress
 from truecast.core.fallbacks import FALLBACK
 from truecast.core.files import replacing
 from truecast.core.urls import is_url
@@ -44,7 +45,8 @@ def report(results: Results, served: bool = False) -> str:
     if results.run is None:
         return _page("stopped.html", results, concerns=concerns, alerts=results.rows(_ALERTS))
     scores = Scores.of(results)
-    cards = gallery.cards(results, results.run, [c.series for c in concerns if c.series])
+    with progress.part(0.1, 0.5):
+        cards = gallery.cards(results, results.run, [c.series for c in concerns if c.series])
     page = _page(
         "report.html",
         results,
@@ -59,6 +61,7 @@ def report(results: Results, served: bool = False) -> str:
         contests=results.rows("from head_to_head limit ?", _MOST_CONTESTS),
         decided=decisions.Decisions.of(results),
     )
+    progress.report(0.6)
     return _with_directory(page, results, cards, 0 if served else MOST_BYTES - len(page.encode()))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from truecast.core import progress
 from truecast.core.columns import Tables, from_rows
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle, save_pickle
@@ -55,11 +56,13 @@ def prepare(
     if given.new_items:
         list(map(Catalogue(given, plan).like, range(len(given), len(everyone))))
     require_future(panel := plan.for_models(given), plan.horizon)
+    progress.report(0.5)
     blocks = blocks_of(panel, plan.horizon)
     count = min(shard_count or -(-len(blocks) // BLOCKS_A_SHARD), len(blocks))
     shares = np.array_split(np.arange(len(blocks)), count)
     by_shard = {f"{SHARD}{n:04}": [blocks[i] for i in share] for n, share in enumerate(shares)}
-    keys = {cutoff: fingerprint(panel, settings, cutoff) for cutoff in plan.cutoffs}
+    with progress.part(0.5, 0.9):
+        keys = {c: fingerprint(panel, settings, c) for c in progress.in_turn(plan.cutoffs)}
     keys[plan.end] = fingerprint(panel, settings, plan.end, live)
     shards = Shards(plan, by_shard, path, folder, Cache(cache, keys))
     shards.write("incumbent", incumbent.tables if incumbent else [])

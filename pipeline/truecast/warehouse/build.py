@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
+from truecast.core import progress
 from truecast.core.database import connect, limit
 from truecast.warehouse.record import EVERY_RUN, PUBLISHED_SCHEMA, Record
 
@@ -69,9 +72,11 @@ class Build:
         run_id = self.folder.name
         with connect(self.database, read_only=True) as connection:
             limit(connection)
+            (count,) = connection.table("forecasts").count("*").fetchall()[0]
             for table, query in _KEPT.items():
                 rows = connection.sql(query, params=[run_id]).to_arrow_reader(_BATCH)
-                record.write(table, run_id, rows)
+                batches = progress.track(rows, count, len)
+                record.write(table, run_id, pa.RecordBatchReader.from_batches(rows.schema, batches))
 
     def seal(self, record: Record) -> None:
         """Bring in the run's last words, which come after dbt, and note how the file then is."""
