@@ -118,6 +118,8 @@ def test_a_selection_of_dbt_assets_builds_that_selection(warehouse, monkeypatch)
         "backtests",
         "origins",
         "candidates",
+        "volume_thirds",
+        "sampled_backtests",
         "compared_rows",
         "pinball_losses",
     }
