@@ -38,5 +38,5 @@
 {%- endmacro %}
 
 {% macro current_overrides() -%}
-    (from {{ ref('overrides') }} semi join {{ ref('current_run') }} using (run_id))
+    (from {{ ref('overrides') }} semi join {{ current_run() }} using (run_id))
 {%- endmacro %}

@@ -111,9 +111,8 @@ unit_tests:
   - name: a_best_quantity_is_whole_for_counts_and_keeps_its_sign
     model: best_quantities
     given:
-      - input: ref('current_run')
-        format: sql
-        rows: select 999.0::double as overage_cost, 1.0::double as underage_cost
+      - input: ref('runs')
+        rows: [{status: succeeded, settings: '{"overage_cost": 999, "underage_cost": 1}'}]
       - input: ref('series')
         format: csv
         rows: |

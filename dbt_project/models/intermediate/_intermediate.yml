@@ -1,7 +1,4 @@
 models:
-  - name: current_run
-    description: The run being built, with the settings that marts depend on.
-
   - name: backtest_cells
     description: >
       Every backtest, summed in one pass to the finest grain that any calibration mart needs.
@@ -26,6 +23,3 @@ models:
 
   - name: unit_factors
     description: What a past run's forecasts of a series must be multiplied by, where its unit has changed since.
-
-  - name: previous_forecasts
-    description: What the previous delivery published, in today's units.

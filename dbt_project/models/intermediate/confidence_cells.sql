@@ -7,6 +7,6 @@ select
     sum(confidence) as predicted,
     sum(({{ absolute_error() }} <= tolerance * abs(q50))::double) as landed
 from {{ ref('backtests') }}
-cross join {{ ref('current_run') }}
+cross join {{ current_run() }}
 where confidence is not null
 group by all

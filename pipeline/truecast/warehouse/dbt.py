@@ -101,7 +101,6 @@ def compile_by_shard(database: Path) -> list[Compiled]:
     return [
         Compiled(x.name, x.relation_name, x.compiled_code, x.tags, [*map(".".join, x.sources)])
         for x in nodes
-        if x.relation_name
     ]
 
 

@@ -7,5 +7,5 @@ select
     underage_cost / (underage_cost + overage_cost) as service_level
 from {{ ref('forecasts') }}
 join {{ ref('series') }} using (unique_id)
-cross join {{ ref('current_run') }}
+cross join {{ current_run() }}
 where underage_cost is not null and overage_cost is not null

@@ -1,7 +1,7 @@
 with orders as (
     select *, {{ best_quantity() }} as quantity
     from {{ ref('compared_rows') }}
-    cross join {{ ref('current_run') }}
+    cross join {{ current_run() }}
     where underage_cost is not null and overage_cost is not null and {{ has_every_quantile() }}
 ),
 

@@ -12,7 +12,7 @@ medians as materialized (
     select run_id, unique_id, cutoff, ds, tier, q50
     from {{ ref('forecasts') }}
     semi join sample using (unique_id)
-    cross join {{ ref('current_run') }}
+    cross join {{ current_run() }}
 ),
 
 -- A replay takes its place by its cutoff, unless another run stands for that one.

@@ -17,7 +17,7 @@ latest as (
 -- The new actuals beside what was published for them. A first run has only its last backtest.
 outcomes as materialized (
     select unique_id, ds, y, q025, q50, q975
-    from {{ ref('previous_forecasts') }}
+    from {{ previous_forecasts() }}
     join {{ ref('observations') }} using (unique_id, ds)
     where y is not null and ds <= (select ds from latest)
     union all
@@ -62,7 +62,7 @@ revisions as (
         select
             unique_id, max(ds) as last_shared, avg(mean) as q50,
             avg(mean - q50 + q10) as low, avg(mean - q50 + q90) as high
-        from {{ ref('previous_forecasts') }}
+        from {{ previous_forecasts() }}
         where ds > (select ds from latest)
         group by all
     ),
@@ -175,7 +175,7 @@ reviews as (
     union all by name
     select 'failed_check' as kind, check_name || ': ' || message as message
     from {{ ref('quality_checks') }}
-    semi join {{ ref('current_run') }} using (run_id)
+    semi join {{ current_run() }} using (run_id)
     where not passed
 )
 
