@@ -91,8 +91,9 @@ def load(database: Path, sources: Sources, scores: Path | None = None) -> None:
 def unload(database: Path, in_place: bool) -> None:
     """Drop the sources, so that the file depends on no other, unless the results stay in place."""
     with connect(database) as connection:
-        for schema in ("record", "scores", "results")[: 2 if in_place else 3]:
-            connection.execute(f"drop schema {schema} cascade")
+        connection.execute("drop schema record cascade; drop schema scores cascade")
+        if not in_place:
+            connection.execute("drop schema results cascade")
 
 
 def _first_id(path: Path) -> str:
