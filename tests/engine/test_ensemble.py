@@ -17,6 +17,8 @@ from tests.engine.support import (
 
 from truecast.core.calendar import Calendar
 from truecast.core.errors import InputError
+from truecast.core.settings import ForecastSettings
+from truecast.engine.trainer import Trainer
 from truecast.ensemble.blend import Blend
 from truecast.ensemble.network import Examples, Networks
 from truecast.prepare.redundancy import drop_redundant
@@ -178,3 +180,12 @@ def test_the_means_of_young_spiky_series_add_up():
     assert published.mean.sum() / actuals.sum() == pytest.approx(1, abs=0.1)
     assert published.median.sum() / actuals.sum() < 0.85
     assert (published.mean <= published.quantiles[..., -3]).all()
+
+
+@pytest.mark.parametrize(("series", "expected"), [(20, 96), (200, 50), (2000, 36)])
+def test_a_larger_panel_learns_from_fewer_origins_that_cutoffs_share(series, expected):
+    trainer = Trainer(panel_of(np.ones((series, 120))), ForecastSettings(horizon=12))
+    now, before = trainer.origins(END), trainer.origins(END - 6)
+    assert len(now) == pytest.approx(expected, abs=1)
+    assert -np.diff([END, *now, END - 97]).min() <= 5  # no stretch of the past is left out
+    assert [k for k in now if k < END - 6] == [k for k in before if k >= END - 96]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+from scipy.constants import golden
 
 from truecast.core import progress
 from truecast.core.panel import Panel
@@ -28,8 +29,8 @@ BASE_MODEL_SAMPLE = Size(series=4000, points=600_000, forecasts=200_000)
 # through the same events. The steps of one forecast err together, so only some are kept.
 ORIGIN_SAMPLE = Size(series=1000, points=100_000, forecasts=7000)
 SLOW_SAMPLE = Size(series=300, points=50_000, forecasts=7000)
-MOST_ROWS_AN_ORIGIN = 3600
-MOST_ORIGINS = 96
+ENOUGH_ROWS, MOST_ROWS = 120_000, 345_600  # from all origins
+FEWEST_ORIGINS, FEWEST_A_PHASE, MOST_ORIGINS = 32, 3, 96
 MOST_HINDCASTS = 25_000
 WINDOW_ROWS, MOST_WINDOW_ROWS = 2500, 60_000  # of whole forecasts: at an origin, and in all
 SLOW_ORIGINS, SLOW_COST = (3, 12), 1200  # the fewest and the most; what all of them may cost
@@ -43,6 +44,8 @@ class Trainer:
         self.panel, self.settings, self.effort = panel, settings, effort
         self.spec = EnsembleSpec.of(settings, panel.calendar)
         self.horizon = horizon_of(panel.calendar, settings)
+        by_phase = FEWEST_A_PHASE * panel.calendar.season
+        self.fewest_origins = min(max(by_phase, FEWEST_ORIGINS), MOST_ORIGINS)
         self.rows_at = cache(self._rows_at)
         self.observed = cache(lambda period: len(panel.observed_at(period)))
 
@@ -80,8 +83,18 @@ class Trainer:
         return BaseModels.fit(dict.fromkeys(names, sample), self.settings, within)
 
     def origins(self, cutoff: int, slow: bool = False) -> list[int]:
-        """Newest first, on a grid. A long horizon skips periods."""
-        calendar, periods = self.panel.calendar, [cutoff]
+        """Newest first. Where each gives many rows, a share of them is enough."""
+        draws = {k: draw for k, draw in self._grid(cutoff, slow).items() if self.observed(k)}
+        rows = sum(min(self.observed(k) * self.horizon, ORIGIN_SAMPLE.forecasts) for k in draws)
+        share = max(ENOUGH_ROWS / max(rows, 1), self.fewest_origins / max(len(draws), 1))
+        return [origin for origin, draw in draws.items() if draw < share]
+
+    def _grid(self, cutoff: int, slow: bool) -> dict[int, float]:
+        """Origins, each with a draw under 1 that is the same for all cutoffs.
+
+        A long horizon skips periods. Multiples of the golden ratio spread any share evenly.
+        """
+        calendar, draws = self.panel.calendar, {}
         stride = calendar.coprime(self.horizon // 12)
         grids = [(stride, MOST_ORIGINS)]
         if slow:
@@ -90,9 +103,9 @@ class Trainer:
             # The older ones lie further apart, to meet more of the year.
             grids = [(each, MOST_ORIGINS // 2) for each in (stride, calendar.coprime(3 * stride))]
         for stride, count in grids:
-            newest = (periods[-1] - 1) // stride * stride
-            periods += range(newest, newest - count * stride, -stride)
-        return list(filter(self.observed, periods[1:]))
+            newest = (min(draws, default=cutoff) - 1) // stride
+            draws |= {k * stride: k * golden % 1 for k in range(newest, newest - count, -1)}
+        return draws
 
     def _slow_origins(self, cutoff: int) -> int:
         """A few series can afford more, unless a member must be trained anew at each."""
@@ -156,7 +169,7 @@ class Trainer:
         stacked = StackingRows.of(view, view.forecasts(members), self.spec)
         stacked = replace(stacked, actuals=actuals)
         kept = np.random.default_rng(origin % 2**32).permutation(len(stacked))
-        kept = kept[: round(self.effort * MOST_ROWS_AN_ORIGIN)]
+        kept = kept[: round(self.effort * MOST_ROWS / self.fewest_origins)]
         series = max(WINDOW_ROWS // self.horizon, 1) * self.settings.has_totals
         whole = np.flatnonzero(np.isfinite(actuals[: series * self.horizon]))
         return stacked.take(np.sort(kept[np.isfinite(actuals[kept])])), stacked.take(whole)
