@@ -31,15 +31,25 @@ def megabytes_allowed() -> int:
 
 
 def build_limits() -> dict[str, int | str]:
-    from joblib import cpu_count  # slow to import, and the quick commands have no use for it
+    return {"threads": _threads(), "memory_limit": f"{_megabytes()}MB"}
 
-    allowed = megabytes_allowed()
-    threads = max(min(cpu_count(), MAX_THREADS, allowed // MEGABYTES_A_THREAD), 1)
-    megabytes = min(max(threads, 2) * MEGABYTES_A_THREAD, allowed)
-    return {"threads": threads, "memory_limit": f"{megabytes}MB"}
+
+def queries_at_once(size: int) -> int:
+    """A second query uses the cores while dbt prepares the next, but they share the memory."""
+    return min(_threads(), 2) if size < _megabytes() * 1e6 else 1
 
 
 def limit(connection: duckdb.DuckDBPyConnection, **settings: str) -> None:
     """Hold it to what a build may use."""
     for name, value in (build_limits() | settings).items():
         connection.execute(f"set {name} = ?", [value])
+
+
+def _threads() -> int:
+    from joblib import cpu_count  # slow to import, and the quick commands have no use for it
+
+    return max(min(cpu_count(), MAX_THREADS, megabytes_allowed() // MEGABYTES_A_THREAD), 1)
+
+
+def _megabytes() -> int:
+    return min(max(_threads(), 2) * MEGABYTES_A_THREAD, megabytes_allowed())

@@ -69,6 +69,7 @@ def build(
     unit_tests: bool = False,
     scored: Sequence[str] = (),
     in_place: bool = False,
+    threads: int = 1,
 ) -> list[NodeResult]:
     """`dbt build` in a loaded `truecast.duckdb`, which loses its sources if it is whole and ok.
 
@@ -76,7 +77,7 @@ def build(
     `on_done` hears the name of each as it ends, and how many there are. `scored` and `in_place`
     are explained in `macros/table.sql`.
     """
-    command = ["build"]
+    command = ["build", f"--threads={threads}"]
     if not unit_tests:
         command += ["--exclude-resource-type", "unit_test"]
     if selection is not None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from truecast.core import progress
+from truecast.core.database import queries_at_once
 from truecast.core.errors import InputError
 from truecast.core.files import point, remove
 from truecast.warehouse import dbt
@@ -41,7 +42,10 @@ def make(
     scored = [model.name for model in models if dbt.BY_SHARD in model.tags]
     with progress.part(0.5 * bool(scoring), 1):
         on_done = _reporting(Counter() if in_place else sizes)
-        nodes = dbt.build(build.database, selection, on_done, scored=scored, in_place=in_place)
+        threads = queries_at_once(sizes.total())
+        nodes = dbt.build(
+            build.database, selection, on_done, scored=scored, in_place=in_place, threads=threads
+        )
     remove(scores)
     if not all(node.ok for node in nodes):
         warehouse.record.require_whole(thoroughly=True)  # DuckDB would not name the file
