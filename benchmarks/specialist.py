@@ -10,6 +10,7 @@ import time
 from argparse import ArgumentParser, Namespace
 
 import numpy as np
+from support import crps
 from threadpoolctl import threadpool_limits
 
 from truecast.core.settings import ForecastSettings, ReadSettings
@@ -20,7 +21,7 @@ from truecast.ensemble.postprocessing import postprocess
 from truecast.ingest import read
 from truecast.prepare.history import History, prepare_history
 from truecast.prepare.profile import naive_errors
-from truecast.tables import DECILES, LEVELS, MEDIAN
+from truecast.tables import DECILES, MEDIAN
 
 Trial = tuple[History, np.ndarray]  # with the actuals in rows, NaN for a series that is not scored
 
@@ -68,10 +69,10 @@ def measure(name: str, trials: list[Trial], settings: ForecastSettings) -> str:
     seconds, scale = time.process_time() - began, np.concatenate(scales)
     scaled = np.concatenate(errors) / scale[:, None, None]
     scaled = scaled[np.isfinite(scaled[..., MEDIAN])]
-    pinball = np.maximum(LEVELS * scaled, (LEVELS - 1) * scaled)[:, DECILES]
+    losses = crps(scaled[:, DECILES])
     covered = (scaled[:, DECILES][:, 0] >= 0) & (scaled[:, DECILES][:, -1] <= 0)
     return (
-        f"| `{name}` | {np.abs(scaled[:, MEDIAN]).mean():.3f} | {2 * pinball.mean():.3f} "
+        f"| `{name}` | {np.abs(scaled[:, MEDIAN]).mean():.3f} | {losses.mean():.3f} "
         f"| {covered.mean():.0%} | {fallbacks} | {1000 * seconds / len(scale):.2g} |"
     )
 

@@ -1,4 +1,4 @@
-"""What the speed benchmarks share: made-up panels, a timed `truecast`, and the peer."""
+"""What the benchmarks share: made-up panels, a timed `truecast`, a score and the peer."""
 
 import os
 import subprocess
@@ -90,6 +90,12 @@ def auto_ets(histories: list[np.ndarray], season: int, horizon: int) -> tuple[li
         except Exception:
             forecasts.append(None)
     return forecasts, time.process_time() - began
+
+
+def crps(errors: np.ndarray) -> np.ndarray:
+    """From the actual less each decile, along the last axis."""
+    levels = np.arange(1, 10) / 10
+    return 2 * np.maximum(levels * errors, (levels - 1) * errors).mean(axis=-1)
 
 
 def cores() -> int:

@@ -6,17 +6,16 @@ from contextlib import contextmanager
 from html import escape
 from typing import Any
 
-import duckdb
 import pandas as pd
 
 from truecast.charts.picture import Picture
+from truecast.core.database import users_query
 from truecast.core.errors import InputError
-from truecast.core.wording import quoted
 from truecast.planning.whatif import WhatIf
 from truecast.report import pages
 from truecast.report.series_details import SeriesDetails
 from truecast.warehouse.folder import Warehouse
-from truecast.warehouse.results import Results, column
+from truecast.warehouse.results import Results
 from truecast.warehouse.whatif import what_if
 
 _FRAME = '<iframe sandbox="allow-scripts" srcdoc="{}" width="100%" height="800"></iframe>'
@@ -28,15 +27,12 @@ class RunResults:
     def __init__(self, warehouse: Warehouse, run_id: str) -> None:
         self.run_id, self.warehouse, self._warehouse = run_id, warehouse.root, warehouse
         with self._open() as results:
-            self.tables: list[str] = column(results.rows("show tables"), "name")
+            self.tables = results.tables()
 
     def sql(self, query: str, *parameters: Any) -> pd.DataFrame:
         """Read-only. Each `?` in the query takes one of the `parameters`."""
-        with self._open() as results:
-            try:
-                table = results.batches(query, *parameters).read_all()
-            except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-                raise InputError(str(error)) from None
+        with self._open() as results, users_query():
+            table = results.batches(query, *parameters).read_all()
         return table.to_pandas(maps_as_pydicts="strict")
 
     def plot(self, unique_id: Any) -> Picture:
@@ -57,10 +53,8 @@ class RunResults:
             return results.fallback_notes()
 
     def __getitem__(self, table: str) -> pd.DataFrame:
-        if table not in self.tables:
-            raise InputError(
-                f"There is no table {quoted(table)}. Choose from {', '.join(self.tables)}."
-            )
+        with self._open() as results:
+            results.require(table)
         return self.sql(f"from {table}")
 
     def __getattr__(self, name: str) -> pd.DataFrame:

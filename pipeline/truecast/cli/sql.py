@@ -5,7 +5,7 @@ import sys
 
 import duckdb
 
-from truecast.core.errors import InputError
+from truecast.core.database import users_query
 from truecast.warehouse.folder import Warehouse
 
 ROWS_SHOWN = 100
@@ -14,15 +14,12 @@ _UNLIMITED = 1_000_000
 
 
 def sql(folder: str, query: str, as_csv: bool) -> None:
-    with Warehouse(folder).read() as connection:
-        try:
-            result = connection.sql(query)
-            if result is not None and as_csv:
-                _write_csv(result)
-            elif result is not None:
-                _show(result)
-        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-            raise InputError(str(error)) from None
+    with Warehouse(folder).read() as connection, users_query():
+        result = connection.sql(query)
+        if result is not None and as_csv:
+            _write_csv(result)
+        elif result is not None:
+            _show(result)
 
 
 def _show(result: duckdb.DuckDBPyRelation) -> None:

@@ -1,11 +1,14 @@
 """How DuckDB is opened, and how much of the machine or the container it may use."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import duckdb
+
+from truecast.core.errors import InputError
 
 MAX_THREADS = 8
 MEGABYTES_A_THREAD = 750  # past this, DuckDB spills to a folder beside the database
@@ -20,6 +23,14 @@ def connect(database: Path | str = "", read_only: bool = False) -> duckdb.DuckDB
     with suppress(duckdb.InvalidInputException):  # a notebook without ipywidgets has no bar
         connection.execute("set enable_progress_bar = false")
     return connection
+
+
+@contextmanager
+def users_query() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+        raise InputError(str(error)) from None
 
 
 @cache

@@ -94,7 +94,7 @@ class Trainer:
 
         A long horizon skips periods. Multiples of the golden ratio spread any share evenly.
         """
-        calendar, draws = self.panel.calendar, {}
+        calendar = self.panel.calendar
         stride = calendar.coprime(self.horizon // 12)
         grids = [(stride, MOST_ORIGINS)]
         if slow:
@@ -102,6 +102,7 @@ class Trainer:
         elif self.spec.calendar and calendar.is_finer_than_monthly:
             # The older ones lie further apart, to meet more of the year.
             grids = [(each, MOST_ORIGINS // 2) for each in (stride, calendar.coprime(3 * stride))]
+        draws: dict[int, float] = {}
         for stride, count in grids:
             newest = (min(draws, default=cutoff) - 1) // stride
             draws |= {k * stride: k * golden % 1 for k in range(newest, newest - count, -1)}

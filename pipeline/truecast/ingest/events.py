@@ -11,7 +11,7 @@ from truecast.core.calendar import DAY, Calendar
 from truecast.core.errors import InputError
 from truecast.core.panel import Panel, Ragged, offsets_of, ranges
 from truecast.core.settings import ReadSettings
-from truecast.core.settings.forecasting import MAX_HORIZON, ForecastSettings, horizon_of
+from truecast.core.settings.forecasting import MAX_HORIZON, horizon_of
 from truecast.core.wording import listed, quoted
 from truecast.ingest.public_holidays import holidays_in
 
@@ -44,12 +44,7 @@ def _reach(panel: Panel, settings: ReadSettings) -> int:
     """Periods past each series' end: the horizon at least, and far more where that is cheap."""
     room = int(panel.calendar.periods(_LAST_DAY)[0] - panel.ends.max())
     spare = min(_SPARE_VALUES // len(panel), MAX_HORIZON, room)
-    return max(spare, 2 * _horizon(panel, settings))
-
-
-def _horizon(panel: Panel, settings: ReadSettings) -> int:
-    chosen = settings if isinstance(settings, ForecastSettings) else ForecastSettings.of({})
-    return horizon_of(panel.calendar, chosen)
+    return max(spare, 2 * horizon_of(panel.calendar, settings))
 
 
 class _Span:
@@ -74,7 +69,9 @@ class _Span:
 
 def _holidays(panel: Panel, settings: ReadSettings, years: range) -> dict[str, list[int]]:
     days: dict[str, set[int]] = {}
-    needed = panel.calendar.dates(panel.ends.max(keepdims=True) + _horizon(panel, settings))[0].year
+    needed = panel.calendar.dates(
+        panel.ends.max(keepdims=True) + horizon_of(panel.calendar, settings)
+    )[0].year
     for place in settings.holidays:
         found, last_year = holidays_in(place, years)
         if last_year < needed:

@@ -25,7 +25,7 @@ def from_working(values: np.ndarray, is_log: np.ndarray) -> np.ndarray:
     if not is_log.any():
         return values
     with np.errstate(over="ignore"):
-        return np.where(is_log, np.exp(values), values)
+        return np.exp(values, out=values.copy(), where=is_log)
 
 
 @kernel

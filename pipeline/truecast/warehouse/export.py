@@ -8,9 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from truecast.core import progress
-from truecast.core.errors import InputError
-from truecast.core.wording import quoted
-from truecast.warehouse.results import Results, column
+from truecast.warehouse.results import Results
 
 _LEADING = ("unique_id", "ds")
 
@@ -30,7 +28,7 @@ class Export:
         integer_keys: Sequence[str] = (),
     ) -> Export:
         """Unless `has_times` says, a date keeps its time of day only where some row needs it."""
-        require_table(results, table)
+        results.require(table)
         count = results.rows(f"select count(*) as rows from {table}")[0].rows
         kinds = {row.column_name: row.column_type for row in results.rows(f"describe {table}")}
         keys = _keys(results, [*kinds, "run_id"], integer_keys) if "unique_id" in kinds else None
@@ -47,11 +45,6 @@ class Export:
         schema = flattened(pa.RecordBatch.from_pylist([], self.batches.schema)).schema
         batches = progress.track(self.batches, self.rows, len)
         return pa.RecordBatchReader.from_batches(schema, map(flattened, batches))
-
-
-def require_table(results: Results, table: str) -> None:
-    if table not in (public := column(results.rows("show tables"), "name")):
-        raise InputError(f"There is no table {quoted(table)}. Choose from {', '.join(public)}.")
 
 
 def _columns(

@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from truecast.core.database import megabytes_allowed
+from truecast.core.errors import InputError
 from truecast.core.fallbacks import fallback_notes
+from truecast.core.wording import quoted
 
 Row = SimpleNamespace
 _BATCH = 250_000
@@ -53,9 +55,16 @@ class Results:
     def rows(self, query: str, *parameters: Any) -> list[Row]:
         return [Row(**row) for row in self.table(query, *parameters).to_pylist()]
 
+    def tables(self) -> list[str]:
+        return column(self.rows("show tables"), "name")
+
     def has(self, table: str) -> bool:
         """A build by an earlier release lacks the newer tables."""
-        return table in column(self.rows("show tables"), "name")
+        return table in self.tables()
+
+    def require(self, table: str) -> None:
+        if table not in (tables := self.tables()):
+            raise InputError(f"There is no table {quoted(table)}. Choose from {', '.join(tables)}.")
 
     def fallback_notes(self, unique_id: str | None = None) -> list[str]:
         """On the published forecasts, or on one series', that are not the named model's own."""

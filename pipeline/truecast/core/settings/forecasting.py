@@ -101,8 +101,10 @@ def parse_span(text: str) -> tuple[str | None, range]:
     return None, range(first, last + 1)
 
 
-def horizon_of(calendar: Calendar, settings: ForecastSettings) -> int:
+def horizon_of(calendar: Calendar, settings: Section) -> int:
     """By default the frequency's own, or as far as the totals and the lead time reach."""
+    if not isinstance(settings, ForecastSettings):  # the data is only being read
+        return calendar.default_horizon
     if settings.horizon:
         return settings.horizon
     reaches = [calendar.default_horizon]

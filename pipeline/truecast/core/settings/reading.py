@@ -36,7 +36,7 @@ class ReadSettings(Section):
     date_order: DateOrder | None = None
     """How to read a date such as 01/02/03, where the column does not show it."""
     decimal: Literal["point", "comma"] | None = None
-    """The decimal mark, where the numbers do not show it."""
+    """The decimal mark. It is needed only where the numbers do not show it."""
     missing: list[str] = []
     """One more text or number that stands for a missing value, such as -999."""
     combine: Literal["sum", "mean", "last", "count"] | None = None

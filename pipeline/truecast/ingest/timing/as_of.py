@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from truecast.core.errors import InputError
-from truecast.core.settings import ForecastSettings, ReadSettings
+from truecast.core.settings import ReadSettings
 from truecast.core.settings.forecasting import horizon_of
 from truecast.core.settings.reading import end_of
 from truecast.ingest.observations import DROPPED, Observations
@@ -35,6 +35,5 @@ def timeline(seen: Observations, settings: ReadSettings, report: Report) -> Time
     seen.series[cells] = owners
     planned = find_timeline(seen, settings, Report())
     last = planned.periods[seen.dates_in_use(with_a_value=True)].max()
-    asked = settings if isinstance(settings, ForecastSettings) else ForecastSettings.of({})
-    seen.drop(seen.on(planned.periods > last + horizon_of(planned.calendar, asked)))
+    seen.drop(seen.on(planned.periods > last + horizon_of(planned.calendar, settings)))
     return replace(planned, is_irregular=found.is_irregular)

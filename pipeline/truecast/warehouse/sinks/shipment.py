@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from truecast.core.errors import InputError
 from truecast.core.files import load_pickle
-from truecast.warehouse.export import Export, require_table
+from truecast.warehouse.export import Export
 from truecast.warehouse.folder import Warehouse
 from truecast.warehouse.results import Results
 
@@ -32,7 +32,7 @@ class Shipment:
             raise InputError("No real run has succeeded yet, and a replay goes to no sink.")
         self.run, self.count = self.results.run, cache(self._count)
         for table in self.chosen:
-            require_table(self.results, table)
+            self.results.require(table)
 
     def tables(self, marks: Callable[[str], Mark | None], place: str) -> list[str]:
         """Those to write, given the mark on what the sink has of each name, if it has anything.
