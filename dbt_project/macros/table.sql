@@ -1,14 +1,10 @@
-{#- Check the contract, create the table and comment on it. A build is a new file that nobody
+{#- Create the table, comment on it and check its contract. A build is a new file that nobody
     reads yet, so it has no use for the stock materialization's swaps and backups, and a table
     made from its query takes the data's own kind of timestamp.
 
     A model tagged `large` is a view while the results stay `in_place`. One tagged `by_shard` gives
     the same rows from ranges of series as from all at once, so a cluster may have `scored` it. -#}
 {% materialization table, adapter='duckdb' %}
-    {% if config.get('contract').enforced %}
-        {% do assert_columns_equivalent(compiled_code) %}
-    {% endif %}
-
     {% set kind = 'view' if var('in_place', false) and 'large' in model.tags else 'table' %}
     {% call statement('main', auto_begin=false) %}
         create or replace {{ kind }} {{ this }} as
@@ -27,6 +23,10 @@
         {% endfor %}
         commit;
     {% endcall %}
+
+    {% if config.get('contract').enforced %} {#- on the table, so the query is planned only once #}
+        {% do assert_columns_equivalent('select * from %s' % this) %}
+    {% endif %}
 
     {{ return({'relations': [this.incorporate(type=kind)]}) }}
 {% endmaterialization %}
