@@ -168,8 +168,8 @@ class Runs:
         load(database, Sources.of(folder, self.folder / "record"))
         return Built(database, results, dbt.build(database, **options))
 
-    def publish(self, results):
-        built = self.build(results)
+    def publish(self, results, only=None):
+        built = self.build(results, selection=only and ["promises", *only])
         assert not built.failures, built.failures
         forecasts = results["forecasts"].merge(results["series"][["unique_id", "scale"]])
         self._record("published", forecasts)

@@ -13,6 +13,8 @@ from truecast import tables
 from truecast.warehouse import dbt
 from truecast.warehouse.load import Sources, load
 
+DATA_TESTS = [file.stem for file in (tables.DBT_PROJECT / "tests").glob("*.sql")]
+
 
 def test_every_model_data_test_and_unit_test_passes(built):
     assert not built.failures
@@ -89,7 +91,7 @@ def test_nothing_at_all_builds_offline_unparsed_and_whatever_dbt_is_told(tmp_pat
 def test_zoned_dates_stay_zoned_and_no_costs_give_no_decisions(tmp_path):
     world = World(size=6, timezone="Australia/Melbourne")
     runs = Runs(tmp_path)
-    runs.publish(world.results())
+    runs.publish(world.results(), only=["forecasts"])
     built = runs.publish(world.results(31))
 
     kinds = built.sql("from duckdb_columns() where column_name in ('ds', 'cutoff', 'last_ds')")
@@ -114,10 +116,9 @@ def test_plain_dates_stay_plain(built):
 )
 def test_broken_results_fail_a_data_test(tmp_path, table, spoil, test):
     results = World(size=6).results()
-    built = Runs(tmp_path).build(results | {table: spoil(results[table])})
+    built = Runs(tmp_path).build(results | {table: spoil(results[table])}, selection=DATA_TESTS)
 
     assert list(built.failures) == [test]
-    assert len(built.sql("from results.series")) == 6  # still there for another try
 
 
 def test_a_column_of_the_wrong_type_breaks_its_contract(tmp_path):
@@ -129,3 +130,5 @@ def test_a_column_of_the_wrong_type_breaks_its_contract(tmp_path):
     (broken,) = (node for node in dbt.build(database) if node.status == "error")
     assert broken.name == "forecasts"
     assert "data type mismatch" in broken.message
+    with duckdb.connect(database) as connection:  # the sources are still there for another try
+        assert "series" in connection.sql("show tables from results").df().name.tolist()

@@ -118,8 +118,8 @@ def replicates(request, tmp_path_factory):
     """A hundred tiers, each an independent trial of forecasts that are right on average."""
     world = World(size=6000, sampled=9, tiers=100, **{request.param: 0.6})
     runs = Runs(tmp_path_factory.mktemp("replicates"))
-    runs.publish(world.results())
-    return runs.build(world.results(31))
+    runs.publish(world.results(), only=["forecasts"])
+    return runs.build(world.results(31), selection=["reliability", "drift"])
 
 
 def test_coverage_intervals_hold_when_rows_move_together(replicates):

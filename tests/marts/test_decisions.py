@@ -23,7 +23,7 @@ def test_cost_is_the_pinball_loss_at_the_service_level(built, backtests):
 def test_best_quantity_is_the_true_quantile_between_and_past_ours(tmp_path, service_level, error):
     world = World(size=30)
     costs = {"underage_cost": service_level, "overage_cost": 1 - service_level}
-    built = Runs(tmp_path, costs).build(world.results(cutoffs=[]))
+    built = Runs(tmp_path, costs).build(world.results(cutoffs=[]), selection=["best_quantities"])
     found = built.sql("from best_quantities where step = 1 order by unique_id")
 
     gaps = np.abs(found.quantity - world.level - world.sd * stats.norm.ppf(service_level))

@@ -70,10 +70,9 @@ def test_a_few_viral_series_neither_raise_drift_nor_hide_it(tmp_path):
     world.y[1::150, 31] *= 2000  # four series of tier 2
     world.y[2::150, 31] *= 2000  # and of tier 3, whose other series have fallen
     world.y[world.tier == "tier_3", 31] *= 0.5
-    runs.publish(world.results(30))
-    bias = (
-        runs.publish(world.results(31)).sql("from drift where measure = 'bias'").set_index("tier")
-    )
+    runs.publish(world.results(30), only=["forecasts"])
+    built = runs.publish(world.results(31), only=["drift"])
+    bias = built.sql("from drift where measure = 'bias'").set_index("tier")
 
     assert abs(bias.observed.tier_2) < 0.1
     assert bias.observed.tier_3 == pytest.approx(2 * 0.5 / 1.5, abs=0.1)

@@ -84,8 +84,12 @@ def sensor_of(warehouse):
     return lambda: sensor(context)
 
 
+def opened(warehouse):
+    return duckdb.connect((warehouse / "truecast.duckdb").resolve(), read_only=True)
+
+
 def query(warehouse, sql):
-    with duckdb.connect((warehouse / "truecast.duckdb").resolve(), read_only=True) as connection:
+    with opened(warehouse) as connection:
         return connection.sql(sql).df()
 
 
@@ -105,14 +109,14 @@ def statuses(warehouse):
     return query(warehouse, "select status from runs order by started_at").status.tolist()
 
 
-def results(warehouse):
-    return {table: query(warehouse, f"from {table} order by all") for table in RESULTS}
+def results(warehouse, tables=RESULTS):
+    with opened(warehouse) as connection:
+        return {table: connection.sql(f"from {table} order by all").df() for table in tables}
 
 
 def marts(warehouse):
     """Every table but those that each run adds to, however it ends."""
-    tables = set(query(warehouse, "show tables").name) - set(EVERY_RUN)
-    return {table: query(warehouse, f"from {table} order by all") for table in tables}
+    return results(warehouse, set(query(warehouse, "show tables").name) - set(EVERY_RUN))
 
 
 def assert_same_results(one, other):
