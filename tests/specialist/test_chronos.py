@@ -1,5 +1,7 @@
 """The first run downloads amazon/chronos-2."""
 
+import socket
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -25,6 +27,16 @@ def test_the_quicker_arithmetic_matches_the_library(reference):
         ..., None
     ]
     assert np.abs(errors).max() < 0.05
+
+
+def test_a_model_on_disk_is_loaded_without_asking_the_hub(reference, monkeypatch):
+    from huggingface_hub import close_session
+
+    from truecast.models.specialist.chronos import _load
+
+    close_session()  # an open connection would need no look-up
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, *_, **__: pytest.fail(host))
+    assert _load("amazon/chronos-2").quantiles == reference.quantiles
 
 
 def test_a_known_covariate_is_used():

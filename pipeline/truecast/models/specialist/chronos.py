@@ -10,6 +10,7 @@ import torch
 from chronos import Chronos2Pipeline
 from chronos.chronos2.layers import AttentionOutput
 from huggingface_hub import constants as hub
+from huggingface_hub import hf_hub_download
 from scipy.interpolate import make_interp_spline
 from scipy.special import ndtri
 from transformers.utils.logging import disable_progress_bar
@@ -86,7 +87,7 @@ def _load(source: str) -> Chronos2Pipeline:
     place = str(Path(source).expanduser())
     try:
         try:
-            return Chronos2Pipeline.from_pretrained(place, local_files_only=True)
+            return Chronos2Pipeline.from_pretrained(_on_disk(place))
         except OSError:
             return Chronos2Pipeline.from_pretrained(place)
     except (OSError, ValueError, AssertionError, AttributeError) as error:
@@ -94,6 +95,13 @@ def _load(source: str) -> Chronos2Pipeline:
             f"chronos cannot load {source!r}. Connect to the Hugging Face hub once, or set "
             "`source` in [model_options.chronos] to a folder that holds a Chronos-2 model."
         ) from error
+
+
+def _on_disk(place: str) -> str:
+    """Given a name, the library asks the hub for an adapter, even with `local_files_only`."""
+    if Path(place).is_dir():
+        return place
+    return str(Path(hf_hub_download(place, "config.json", local_files_only=True)).parent)
 
 
 class _LoneAttention(torch.nn.Module):
