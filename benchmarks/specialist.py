@@ -87,7 +87,8 @@ def main() -> None:
     parser.add_argument("--series", type=int)
     parser.add_argument("--shorten", action="store_true")
     arguments = parser.parse_args()
-    settings = ForecastSettings(horizon=arguments.horizon, models=arguments.names)
+    models = list(dict.fromkeys(",".join(arguments.names).split(",")))
+    settings = ForecastSettings(horizon=arguments.horizon, models=models)
     trials = trials_of(arguments, settings)
     print("| model | MASE | CRPS | 80% coverage | fallbacks | CPU ms |\n|---|--:|--:|--:|--:|--:|")
     with threadpool_limits(1):
