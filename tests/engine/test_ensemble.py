@@ -189,3 +189,8 @@ def test_a_larger_panel_learns_from_fewer_origins_that_cutoffs_share(series, exp
     assert len(now) == pytest.approx(expected, abs=1)
     assert -np.diff([END, *now, END - 97]).min() <= 5  # no stretch of the past is left out
     assert [k for k in now if k < END - 6] == [k for k in before if k >= END - 96]
+
+
+def test_hourly_data_keeps_all_its_origins():
+    panel = panel_of(np.ones((2000, 500)), Calendar("minute", 60))
+    assert len(Trainer(panel, ForecastSettings(horizon=12, models=["ets"])).origins(END)) == 96

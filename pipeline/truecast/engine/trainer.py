@@ -8,6 +8,7 @@ import numpy as np
 from scipy.constants import golden
 
 from truecast.core import progress
+from truecast.core.calendar import Calendar
 from truecast.core.panel import Panel
 from truecast.core.settings import ForecastSettings
 from truecast.core.settings.forecasting import horizon_of
@@ -44,8 +45,6 @@ class Trainer:
         self.panel, self.settings, self.effort = panel, settings, effort
         self.spec = EnsembleSpec.of(settings, panel.calendar)
         self.horizon = horizon_of(panel.calendar, settings)
-        by_phase = FEWEST_A_PHASE * panel.calendar.season
-        self.fewest_origins = min(max(by_phase, FEWEST_ORIGINS), MOST_ORIGINS)
         self.rows_at = cache(self._rows_at)
         self.observed = cache(lambda period: len(panel.observed_at(period)))
 
@@ -86,7 +85,8 @@ class Trainer:
         """Newest first. Where each gives many rows, a share of them is enough."""
         draws = {k: draw for k, draw in self._grid(cutoff, slow).items() if self.observed(k)}
         rows = sum(min(self.observed(k) * self.horizon, ORIGIN_SAMPLE.forecasts) for k in draws)
-        share = max(ENOUGH_ROWS / max(rows, 1), self.fewest_origins / max(len(draws), 1))
+        fewest = _fewest_origins(self.panel.calendar)
+        share = max(ENOUGH_ROWS / max(rows, 1), fewest / max(len(draws), 1))
         return [origin for origin, draw in draws.items() if draw < share]
 
     def _grid(self, cutoff: int, slow: bool) -> dict[int, float]:
@@ -170,10 +170,17 @@ class Trainer:
         stacked = StackingRows.of(view, view.forecasts(members), self.spec)
         stacked = replace(stacked, actuals=actuals)
         kept = np.random.default_rng(origin % 2**32).permutation(len(stacked))
-        kept = kept[: round(self.effort * MOST_ROWS / self.fewest_origins)]
+        kept = kept[: round(self.effort * MOST_ROWS / _fewest_origins(panel.calendar))]
         series = max(WINDOW_ROWS // self.horizon, 1) * self.settings.has_totals
         whole = np.flatnonzero(np.isfinite(actuals[: series * self.horizon]))
         return stacked.take(np.sort(kept[np.isfinite(actuals[kept])])), stacked.take(whole)
+
+
+def _fewest_origins(calendar: Calendar) -> int:
+    """A few at each phase of the season. Times of day differ so much that they need them all."""
+    if calendar.periods_a_day > 1:
+        return MOST_ORIGINS
+    return min(max(FEWEST_A_PHASE * calendar.season, FEWEST_ORIGINS), MOST_ORIGINS)
 
 
 def _known_at(cutoff: int, parts: list[StackingRows]) -> StackingRows:
