@@ -144,6 +144,8 @@ unit_tests:
           worse,2024-02-01,capped_mase,1,0,900,1800,900,1,0.1,1
           better,2024-02-01,capped_mase,1,0,900,90,900,1,0.1,1
           lonely,2024-02-01,capped_mase,1,0,1,2,1,1,0.1,1
+          slight,2024-02-01,symmetric_bias,1,0,1000000,-31000,1000000,-0.037,0.001,0.2
+          shifted,2024-02-01,symmetric_bias,1,0,1000000,-70000,1000000,-0.037,0.001,0.2
           unpromised,2024-02-01,capped_mase,1,0,900,1800,900,,,
     expect:
       format: csv
@@ -153,3 +155,5 @@ unit_tests:
         worse,true
         better,false
         lonely,false
+        slight,false
+        shifted,true

@@ -47,7 +47,7 @@ models:
       - {name: observed, data_type: double, description: "The measure, for the latest published forecast that has met actuals."}
       - &promised {<<: *promise, name: promised}
       - {name: margin, data_type: double, description: "How far from the promise chance can take it: three standard deviations."}
-      - {name: is_drifting, data_type: boolean, description: Whether it is past the margin. Better accuracy is not drift.}
+      - {name: is_drifting, data_type: boolean, description: Whether it is past the margin and off by over 0.02. Better accuracy is not drift.}
       - {name: message, data_type: varchar, description: "The finding, in a sentence."}
       - *scored
 

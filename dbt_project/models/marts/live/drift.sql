@@ -1,3 +1,5 @@
+{% set slight = 0.02 %}
+
 -- Only the latest forecast to meet actuals is judged, so that drift clears once forecasts adapt.
 with newest as (
     from {{ ref('live_readings') }}
@@ -48,9 +50,10 @@ select
     case measure when 'coverage_80' then 'coverage' when 'capped_mase' then 'accuracy' else 'bias' end
         as measure,
     observed, promised, margin,
-    -- Smaller errors than promised are no cause for alarm.
-    if(judged.measure = 'capped_mase', observed - promised, abs(observed - promised)) > margin
-        as is_drifting,
+    -- Smaller errors than promised are no cause for alarm, nor is a change too slight to act on,
+    -- which a large panel tells from chance.
+    if(judged.measure = 'capped_mase', observed - promised, abs(observed - promised))
+        > greatest(margin, {{ slight }}) as is_drifting,
     if(tier = 'all', 'Over all series', 'In ' || tier) || ', ' || case judged.measure
         when 'coverage_80' then format(
             '80% intervals covered {:.0f}% of the newest actuals; the backtest promised {:.0f}%',
@@ -66,8 +69,9 @@ select
         )
     end || case
         when is_drifting then '. That is beyond chance.'
-        when abs(observed - promised) > margin then '. That is better than promised.'
-        else '. Chance could explain the difference.'
+        when abs(observed - promised) <= margin then '. Chance could explain the difference.'
+        when abs(observed - promised) <= {{ slight }} then '. That is too little to matter.'
+        else '. That is better than promised.'
     end as message,
     scored
 from judged
