@@ -31,9 +31,8 @@ class RunResults:
 
     def sql(self, query: str, *parameters: Any) -> pd.DataFrame:
         """Read-only. Each `?` in the query takes one of the `parameters`."""
-        with self._open() as results, users_query():
-            table = results.batches(query, *parameters).read_all()
-        return table.to_pandas(maps_as_pydicts="strict")
+        with self._open() as results:
+            return _frame(results, query, *parameters)
 
     def plot(self, unique_id: Any) -> Picture:
         """One series' forecast, backtests and residuals."""
@@ -55,7 +54,7 @@ class RunResults:
     def __getitem__(self, table: str) -> pd.DataFrame:
         with self._open() as results:
             results.require(table)
-        return self.sql(f"from {table}")
+            return _frame(results, f"from {table}")
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name not in vars(self).get("tables", ()):
@@ -85,3 +84,9 @@ class RunResults:
                     "two runs, give each a warehouse of its own."
                 )
             yield results
+
+
+def _frame(results: Results, query: str, *parameters: Any) -> pd.DataFrame:
+    with users_query():
+        table = results.batches(query, *parameters).read_all()
+    return table.to_pandas(maps_as_pydicts="strict")
