@@ -13,8 +13,6 @@ from truecast import tables
 from truecast.warehouse import dbt
 from truecast.warehouse.load import Sources, load
 
-DATA_TESTS = [file.stem for file in (tables.DBT_PROJECT / "tests").glob("*.sql")]
-
 
 def test_every_model_data_test_and_unit_test_passes(built):
     assert not built.failures
@@ -116,9 +114,10 @@ def test_plain_dates_stay_plain(built):
 )
 def test_broken_results_fail_a_data_test(tmp_path, table, spoil, test):
     results = World(size=6).results()
-    built = Runs(tmp_path).build(results | {table: spoil(results[table])}, selection=DATA_TESTS)
+    built = Runs(tmp_path).build(results | {table: spoil(results[table])})
 
     assert list(built.failures) == [test]
+    assert len(built.sql("from results.series")) == 6  # still there for another try
 
 
 def test_a_column_of_the_wrong_type_breaks_its_contract(tmp_path):
