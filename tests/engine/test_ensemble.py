@@ -182,15 +182,17 @@ def test_the_means_of_young_spiky_series_add_up():
     assert (published.mean <= published.quantiles[..., -3]).all()
 
 
-@pytest.mark.parametrize(("series", "expected"), [(20, 96), (200, 50), (2000, 36)])
-def test_a_larger_panel_learns_from_fewer_origins_that_cutoffs_share(series, expected):
-    trainer = Trainer(panel_of(np.ones((series, 120))), ForecastSettings(horizon=12))
+@pytest.mark.parametrize(("series", "expected"), [(20, 96), (200, 50), (2000, 32)])
+def test_a_larger_daily_panel_learns_from_fewer_origins_that_cutoffs_share(series, expected):
+    panel = panel_of(np.ones((series, 120)), Calendar("day"))
+    trainer = Trainer(panel, ForecastSettings(horizon=12, models=["ets"]))
     now, before = trainer.origins(END), trainer.origins(END - 6)
     assert len(now) == pytest.approx(expected, abs=1)
     assert -np.diff([END, *now, END - 97]).min() <= 5  # no stretch of the past is left out
     assert [k for k in now if k < END - 6] == [k for k in before if k >= END - 96]
 
 
-def test_hourly_data_keeps_all_its_origins():
-    panel = panel_of(np.ones((2000, 500)), Calendar("minute", 60))
+@pytest.mark.parametrize("calendar", [Calendar("minute", 60), Calendar("month")])
+def test_other_data_keeps_all_its_origins(calendar):
+    panel = panel_of(np.ones((2000, 500)), calendar)
     assert len(Trainer(panel, ForecastSettings(horizon=12, models=["ets"])).origins(END)) == 96

@@ -31,7 +31,7 @@ BASE_MODEL_SAMPLE = Size(series=4000, points=600_000, forecasts=200_000)
 ORIGIN_SAMPLE = Size(series=1000, points=100_000, forecasts=7000)
 SLOW_SAMPLE = Size(series=300, points=50_000, forecasts=7000)
 ENOUGH_ROWS, MOST_ROWS = 120_000, 345_600  # from all origins
-FEWEST_ORIGINS, FEWEST_A_PHASE, MOST_ORIGINS = 32, 3, 96
+FEWEST_ORIGINS, MOST_ORIGINS = 32, 96
 MOST_HINDCASTS = 25_000
 WINDOW_ROWS, MOST_WINDOW_ROWS = 2500, 60_000  # of whole forecasts: at an origin, and in all
 SLOW_ORIGINS, SLOW_COST = (3, 12), 1200  # the fewest and the most; what all of them may cost
@@ -177,10 +177,9 @@ class Trainer:
 
 
 def _fewest_origins(calendar: Calendar) -> int:
-    """A few at each phase of the season. Times of day differ so much that they need them all."""
-    if calendar.periods_a_day > 1:
-        return MOST_ORIGINS
-    return min(max(FEWEST_A_PHASE * calendar.season, FEWEST_ORIGINS), MOST_ORIGINS)
+    """Daily data loses nothing with a share of them. Other data does."""
+    is_daily = calendar.has_weekdays and not calendar.is_finer_than_daily
+    return FEWEST_ORIGINS if is_daily else MOST_ORIGINS
 
 
 def _known_at(cutoff: int, parts: list[StackingRows]) -> StackingRows:
