@@ -129,7 +129,9 @@ def test_each_covariate_counts_from_when_the_rank_grows():
         assert len(kept) == np.linalg.matrix_rank(table) - 1
 
 
-@pytest.mark.parametrize("models", [["ensemble"], ["lightgbm"]])
+@pytest.mark.parametrize(
+    "models", [["ensemble"], pytest.param(["lightgbm"], marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("kind", ["known", "past"])
 def test_what_a_covariate_does_later_changes_no_backtest(kind, models, tmp_path):
     price = np.random.default_rng(0).normal(size=(30, 54))

@@ -122,6 +122,7 @@ def replicates(request, tmp_path_factory):
     return runs.build(world.results(31), selection=["reliability", "drift"])
 
 
+@pytest.mark.slow
 def test_coverage_intervals_hold_when_rows_move_together(replicates):
     found = replicates.sql(
         "from reliability where is_published and level = 80 and tier not in ('all', 'tier_1')"
@@ -133,6 +134,7 @@ def test_coverage_intervals_hold_when_rows_move_together(replicates):
     assert (found.coverage_high - found.coverage_low).median() < 0.2
 
 
+@pytest.mark.slow
 def test_ordinary_swings_are_rarely_called_drift(replicates):
     drift = replicates.sql("from drift")
 

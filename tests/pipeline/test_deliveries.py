@@ -45,6 +45,7 @@ def test_an_older_file_is_refused_and_if_forced_is_never_scored_as_live(warehous
     pd.testing.assert_series_equal(live(warehouse), before)
 
 
+@pytest.mark.slow
 def test_a_new_unit_changes_no_live_score_and_no_adaptive_interval(tmp_path):
     plain, rescaled, frame = tmp_path / "plain", tmp_path / "rescaled", tourism()
     assert run(deliver(tmp_path / "a.csv", 60), plain, *ACI).status == 0

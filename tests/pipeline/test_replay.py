@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 from tests.pipeline.support import checks_of, deliver, query, run, tourism
 
+pytestmark = pytest.mark.slow
+
 FIRST = 111  # months in the first delivery
 SHOCKED, LAST = 6, 10
 SHOCK = pd.Timestamp("2015-01-01") + pd.DateOffset(months=FIRST + SHOCKED - 2)

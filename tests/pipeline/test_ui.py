@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import expect, sync_playwright
 from tests.pipeline.support import deliver, instance_of, run, run_config, truecast
 
@@ -91,19 +92,22 @@ def launchpad(page):
     return editor.evaluate("editor => editor.CodeMirror.getValue()")
 
 
-def check_the_settings_of_runs(page, warehouse, first, second):
-    assert "horizon: 2" in launchpad(page)
+def check_that_a_click_repeats(page, warehouse, last):
+    assert f"horizon: {json.loads(last.settings)['horizon']}" in launchpad(page)
     with launching(page, warehouse):
         page.goto("/locations/truecast/jobs/forecast")
         expect(page.get_by_text("To forecast your own file")).to_be_visible()
         expect(page.get_by_text("ingest", exact=True).first).to_be_visible()  # in the graph
         page.get_by_text("Materialize all").click()
     repeated = last_run(warehouse)
-    assert (repeated.status, repeated.fingerprint) == ("succeeded", second.fingerprint)
+    assert repeated.run_id != last.run_id
+    assert (repeated.status, repeated.fingerprint) == ("succeeded", last.fingerprint)
 
     page.goto("/assets/leaderboard")
     expect(page.get_by_role("cell", name="ensemble (published)", exact=True)).to_be_visible()
 
+
+def check_the_settings_of_runs(page, warehouse, first):
     partial = materialize(page, warehouse, "leaderboard")
     with instance_of(warehouse) as instance:
         assert instance.get_run_by_id(partial.run_id).is_success
@@ -125,6 +129,12 @@ def check_that_no_delivery_is_missed(page, warehouse, file):
     wait_until(lambda: not is_locked(Warehouse(warehouse), lambda _: False))
 
 
+def test_a_click_repeats_the_last_run_and_shows_its_results(warehouse):
+    with served(warehouse) as page:
+        check_that_a_click_repeats(page, warehouse, last_run(warehouse))
+
+
+@pytest.mark.slow
 def test_runs_have_the_settings_that_a_user_expects_and_watching_restarts(warehouse, second_file):
     """One test, as each start of the UI takes a minute."""
     (warehouse.parent / "elsewhere").mkdir()
@@ -140,7 +150,8 @@ def test_runs_have_the_settings_that_a_user_expects_and_watching_restarts(wareho
             page.goto(path)
             page.locator("label:has(input[type=checkbox]:checked)").first.click()
         wait_until(lambda: sum(not s.is_running for s in instance.all_instigator_state()) == 2)
-        check_the_settings_of_runs(page, warehouse, first, second)
+        check_that_a_click_repeats(page, warehouse, second)
+        check_the_settings_of_runs(page, warehouse, first)
     assert not list((warehouse.parent / "elsewhere").iterdir())
 
     with served(warehouse, *AUTOMATIC) as page:

@@ -131,6 +131,7 @@ def test_readers_see_one_whole_run_and_keep_their_views(postgres, relay, tmp_pat
     assert (SECRET in repr(outcomes), files_with(SECRET, tmp_path)) == (False, [])
 
 
+@pytest.mark.slow
 def test_the_example_forecasts_a_table_into_a_table(postgres, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DATABASE_URL", postgres)

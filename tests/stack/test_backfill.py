@@ -51,6 +51,7 @@ def test_a_period_that_had_not_ended_is_left_out(as_of, totals, tmp_path):
         values_of(file, as_of="2023-12-31")
 
 
+@pytest.mark.slow
 def test_a_backfill_in_any_order_scores_as_the_real_deliveries_did(tmp_path, monkeypatch):
     real, replayed, file = tmp_path / "real", tmp_path / "replayed", tmp_path / "sales.csv"
     for months in (58, 59, 60):
