@@ -198,3 +198,11 @@ def test_a_larger_daily_panel_learns_from_fewer_origins_that_cutoffs_share(serie
 def test_other_data_keeps_all_its_origins(calendar):
     panel = panel_of(np.ones((2000, 500)), calendar)
     assert len(Trainer(panel, ForecastSettings(horizon=12, models=["ets"])).origins(END)) == 96
+
+
+def test_totals_learn_from_the_origins_that_the_networks_skip():
+    panel = panel_of(seasonal_series(1000, 120), Calendar("day"))
+    settings = ForecastSettings(horizon=12, models=["naive"], total_over=[3])
+    trainer = Trainer(panel, settings)
+    assert len(set(trainer._training_set(END, False).origins)) == pytest.approx(32, abs=1)
+    assert set(trainer._whole_forecasts(END, False).origins) - set(trainer.origins(END))

@@ -55,7 +55,7 @@ class Trainer:
             (origin, self._since(cutoff), slow)
             for cutoff in cutoffs
             for slow in kinds
-            for origin in self.origins(cutoff, slow)
+            for origin in self.origins(cutoff, slow, every=self.settings.has_totals)
         }
         list(progress.track(each(lambda key: self.rows_at(*key), wanted), len(wanted)))
 
@@ -81,13 +81,13 @@ class Trainer:
         sample, within = self._sample(cutoff, names), limits(self.panel, cutoff, self.settings)
         return BaseModels.fit(dict.fromkeys(names, sample), self.settings, within)
 
-    def origins(self, cutoff: int, slow: bool = False) -> list[int]:
-        """Newest first. Where each gives many rows, a share of them is enough."""
+    def origins(self, cutoff: int, slow: bool = False, every: bool = False) -> list[int]:
+        """Newest first. Where each gives many rows, a share of them is enough, but not for sums."""
         draws = {k: draw for k, draw in self._grid(cutoff, slow).items() if self.observed(k)}
         rows = sum(min(self.observed(k) * self.horizon, ORIGIN_SAMPLE.forecasts) for k in draws)
         fewest = _fewest_origins(self.panel.calendar)
         share = max(ENOUGH_ROWS / max(rows, 1), fewest / max(len(draws), 1))
-        return [origin for origin, draw in draws.items() if draw < share]
+        return [origin for origin, draw in draws.items() if every or draw < share]
 
     def _grid(self, cutoff: int, slow: bool) -> dict[int, float]:
         """Origins, each with a draw under 1 that is the same for all cutoffs.
@@ -138,12 +138,14 @@ class Trainer:
         return _known_at(cutoff, [scattered for scattered, _ in self._parts(cutoff, slow)])
 
     def _whole_forecasts(self, cutoff: int, slow: bool) -> StackingRows:
-        parts = [whole for _, whole in self._parts(cutoff, slow)]
+        parts = [whole for _, whole in self._parts(cutoff, slow, every=True)]
         return _known_at(cutoff, parts[:: sum(map(len, parts)) // MOST_WINDOW_ROWS + 1])
 
-    def _parts(self, cutoff: int, slow: bool) -> list[tuple[StackingRows, StackingRows]]:
+    def _parts(
+        self, cutoff: int, slow: bool, every: bool = False
+    ) -> list[tuple[StackingRows, StackingRows]]:
         # With no earlier origin, the cutoff's own forecasts give the columns and no known row.
-        origins, since = self.origins(cutoff, slow) or [cutoff], self._since(cutoff)
+        origins, since = self.origins(cutoff, slow, every) or [cutoff], self._since(cutoff)
         return [self.rows_at(origin, since, slow) for origin in origins]
 
     def _since(self, cutoff: int) -> int:
