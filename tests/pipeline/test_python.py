@@ -30,6 +30,7 @@ pd.testing.assert_frame_equal(stored, model.cross_validate())
 """
 
 
+@pytest.mark.slow
 def test_the_manuals_code_runs_in_a_notebook(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
