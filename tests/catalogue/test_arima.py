@@ -77,3 +77,14 @@ def test_the_automatic_models_are_statsforecast_s_own(name):
     intervals = {} if name == "Theta" else {2: "lo-80", 10: "hi-80"}  # its own hold the season
     for column, key in {6: "mean", **intervals}.items():
         assert quantiles[:, column] == pytest.approx(np.asarray(expected[key]))
+
+
+def test_a_long_series_is_searched_by_the_approximate_likelihood():
+    y = 50 + arma(300, [0.5, 0.3], [0.4, -0.2])
+    quick, exact = (
+        models.AutoARIMA(season_length=4, approximation=way).forecast(y, 6)["mean"]
+        for way in (True, False)
+    )
+    medians = predict("auto_arima", history_of([y], QUARTERLY)).quantiles[0][:, 6]
+    assert medians == pytest.approx(quick)
+    assert medians != pytest.approx(exact)

@@ -39,7 +39,8 @@ def backtest_benchmarks(
         if not len(rows := _affordable(name, sample, models, settings)):
             return None
         history = sample if len(rows) == len(sample) else sample.take(rows)
-        with nullcontext() if is_fast(name) else workers_for([name], history.panel):
+        workers = workers_for([name], history.panel, passes=len(plan.sampled))
+        with nullcontext() if is_fast(name) else workers:
             forecast = models.predict(name, history)
         made = replace(postprocess(forecast, history, name), rows=rows)
         return made, fallback_table({name: forecast}, history)

@@ -17,7 +17,7 @@ from truecast.ensemble.spec import EnsembleSpec
 from truecast.models.registry import entry
 from truecast.prepare.pairs import is_second
 
-WORTH_PROCESSES = 5000  # the cost of one pass over the series that repays starting workers
+WORTH_PROCESSES = 5000  # the cost of fitting that repays starting workers
 # A block is what one thread works on at once: small enough to stay near the processor's cache.
 BLOCK_POINTS, BLOCK_ROWS, FEWEST_BLOCKS = 200_000, 25_000, 8
 
@@ -65,9 +65,10 @@ def in_threads(limited: str | None = None) -> Iterator[Callable[[Callable, Itera
 
 
 @contextmanager
-def workers_for(names: Iterable[str], panel: Panel) -> Iterator[None]:
+def workers_for(names: Iterable[str], panel: Panel, passes: int = 1) -> Iterator[None]:
     """Models that fit one series at a time get worker processes, if there is enough to do."""
     cost = sum(entry(name).costs(panel.y.lengths, panel.calendar.season).sum() for name in names)
+    is_worth_it = len(panel) > 1 and cost * passes > WORTH_PROCESSES  # they last between passes
     # Their matrices are small, and BLAS's threads would only spin.
-    with threadpool_limits(1, "blas"), parallel_config(n_jobs=-1 if cost > WORTH_PROCESSES else 1):
+    with threadpool_limits(1, "blas"), parallel_config(n_jobs=-1 if is_worth_it else 1):
         yield

@@ -39,8 +39,9 @@ class Arima(Method):
             has_season = season > 1 and len(y) >= season * (self.seasonal_order[1] + 1)
             seasonal_order = self.seasonal_order if has_season else NO_ORDER
             return estimate(y, x, Orders(*self.order, *seasonal_order, season), self.drift)
+        # With None, a long series or season is searched by sums of squares, as in R's auto.arima.
+        options: dict[str, Any] = {"season_length": season, "approximation": None} | self.search
         # Searching on what least squares leaves is many times quicker than with every term free.
-        options: dict[str, Any] = {"season_length": season} | self.search
         search = AutoARIMA(**options).fit(_unexplained(y, x))
         found = search.model_
         p, q, seasonal_p, seasonal_q, season, d, seasonal_d = found["arma"]
