@@ -92,8 +92,8 @@ def launchpad(page):
     return editor.evaluate("editor => editor.CodeMirror.getValue()")
 
 
-def check_that_a_click_repeats(page, warehouse, last):
-    assert f"horizon: {json.loads(last.settings)['horizon']}" in launchpad(page)
+def check_that_a_click_repeats(page, warehouse, last, horizon):
+    assert f"horizon: {horizon}" in launchpad(page)
     with launching(page, warehouse):
         page.goto("/locations/truecast/jobs/forecast")
         expect(page.get_by_text("To forecast your own file")).to_be_visible()
@@ -131,7 +131,7 @@ def check_that_no_delivery_is_missed(page, warehouse, file):
 
 def test_a_click_repeats_the_last_run_and_shows_its_results(warehouse):
     with served(warehouse) as page:
-        check_that_a_click_repeats(page, warehouse, last_run(warehouse))
+        check_that_a_click_repeats(page, warehouse, last_run(warehouse), horizon=3)
 
 
 @pytest.mark.slow
@@ -150,7 +150,7 @@ def test_runs_have_the_settings_that_a_user_expects_and_watching_restarts(wareho
             page.goto(path)
             page.locator("label:has(input[type=checkbox]:checked)").first.click()
         wait_until(lambda: sum(not s.is_running for s in instance.all_instigator_state()) == 2)
-        check_that_a_click_repeats(page, warehouse, second)
+        check_that_a_click_repeats(page, warehouse, second, horizon=2)
         check_the_settings_of_runs(page, warehouse, first)
     assert not list((warehouse.parent / "elsewhere").iterdir())
 
