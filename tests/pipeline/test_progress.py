@@ -1,7 +1,9 @@
 """The bar of a long stage, and the time that it says is left."""
 
 import re
-from itertools import count
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, cycle
 
 from tests.pipeline.support import deliver, tourism
 
@@ -28,6 +30,19 @@ def test_the_time_left_follows_the_latest_pace():
 def test_a_long_wait_is_in_minutes_and_a_quick_stage_is_silent():
     assert told_of([second / 1200 for second in range(1, 31)])[0].endswith("about 20 minutes left")
     assert told_of([0.5, 1.0]) == []
+
+
+def test_threads_that_report_at_once_are_told_in_order(monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    told, waits = [], cycle([0.004, 0, 0.001])
+
+    def tell(line):
+        time.sleep(next(waits))
+        told.append(int(re.search(r"(\d+)%", line)[1]))
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(progress.Bar(tell), [step / 40 for step in range(40)]))
+    assert len(told) > 5 and told == sorted(set(told))
 
 
 def test_loops_inside_loops_divide_their_turn():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
+from threading import Lock
 
 import numpy as np
 
@@ -21,9 +22,13 @@ class Bar:
     def __init__(self, tell: Callable[[str], None], clock: Callable[[], float] = time.monotonic):
         self._tell, self._clock = tell, clock
         self._times, self._shares = [clock()], [0.0]
-        self._told = self._times[0], 0.0
+        self._told, self._lock = (self._times[0], 0.0), Lock()
 
     def __call__(self, done: float) -> None:
+        with self._lock:  # dbt reports from several threads
+            self._advance(done)
+
+    def _advance(self, done: float) -> None:
         now, done = self._clock(), max(done, self._shares[-1])
         self._times.append(now)
         self._shares.append(done)
