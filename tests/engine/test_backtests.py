@@ -14,6 +14,7 @@ from tests.engine.support import (
 )
 
 from truecast.core.errors import InputError
+from truecast.engine import benchmarks
 from truecast.engine.cutoffs import reported_cutoffs, verified_steps
 from truecast.models.per_series import Fit, PerSeries
 from truecast.models.registry import create
@@ -155,6 +156,14 @@ def test_the_default_preset_puts_statsforecast_on_the_leaderboard(tmp_path):
     counts = table("backtests").groupby("model").unique_id.nunique()
     assert counts[["auto_ets", "auto_arima", "auto_ces", "auto_theta"]].tolist() == [2] * 4
     assert table("fallbacks").empty
+
+
+@pytest.mark.parametrize(("budget", "expected"), [(0.12, 4), (0.1, 1)])
+def test_a_few_series_get_more_budget_only_for_all(budget, expected, tmp_path, monkeypatch):
+    monkeypatch.setattr(benchmarks, "GENEROUS_BUDGET", budget)  # a series costs 0.23
+    settings = dict(models=["naive"], compare=["auto_theta"], origins=1, horizon=3)
+    table, _ = run_engine(panel_of(seasonal_series(4, 30)), tmp_path, **settings)
+    assert table("backtests").query("model == 'auto_theta'").unique_id.nunique() == expected
 
 
 @pytest.mark.parametrize(

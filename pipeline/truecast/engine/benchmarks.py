@@ -25,7 +25,7 @@ from truecast.prepare.history import History, prepare_history
 
 AUTO_ETS_COST = 70  # budgets are counted in its fits
 PRESET_BUDGET, GENEROUS_BUDGET = 7, 500
-A_FEW, FOR_A_FEW = 8, 8  # so few series get so many budgets, enough for all if they are short
+A_FEW, FOR_A_FEW = 8, 8  # so few series get so many budgets, if that buys them all and so a rank
 
 
 def backtest_benchmarks(
@@ -71,8 +71,8 @@ def _affordable(
     usual = GENEROUS_BUDGET if is_named else PRESET_BUDGET
     budget, rows = settings.budget or usual, np.flatnonzero(models.covers(name, sample))
     spent = np.cumsum(entry(name).costs(sample.y.lengths[rows], sample.season)) / AUTO_ETS_COST
-    if len(rows) <= A_FEW and not settings.budget:
-        budget *= FOR_A_FEW
+    if len(rows) <= A_FEW and not settings.budget and (spent <= FOR_A_FEW * budget).all():
+        return rows
     is_worth_one = is_named or spent[:1].sum() <= 2 * budget
     return rows[: max(int((spent <= budget).sum()), int(is_worth_one))]
 
