@@ -1,6 +1,6 @@
 """Fitting at a cutoff, on forecasts from earlier origins and only the outcomes known by then."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -51,11 +51,12 @@ class Trainer:
     def prefetch(self, cutoffs: Iterable[int], each: Callable) -> None:
         """Make the training sets of these cutoffs ahead of need, through a parallel `map`."""
         kinds = [False] * bool(self.spec.fast) + [True] * bool(self.spec.slow)
+        origins = self._grid if self.settings.has_totals else self.origins
         wanted = {
             (origin, self._since(cutoff), slow)
             for cutoff in cutoffs
             for slow in kinds
-            for origin in self.origins(cutoff, slow, every=self.settings.has_totals)
+            for origin in origins(cutoff, slow)
         }
         list(progress.track(each(lambda key: self.rows_at(*key), wanted), len(wanted)))
 
@@ -81,16 +82,16 @@ class Trainer:
         sample, within = self._sample(cutoff, names), limits(self.panel, cutoff, self.settings)
         return BaseModels.fit(dict.fromkeys(names, sample), self.settings, within)
 
-    def origins(self, cutoff: int, slow: bool = False, every: bool = False) -> list[int]:
+    def origins(self, cutoff: int, slow: bool = False) -> list[int]:
         """Newest first. Where each gives many rows, a share of them is enough, but not for sums."""
-        draws = {k: draw for k, draw in self._grid(cutoff, slow).items() if self.observed(k)}
+        draws = self._grid(cutoff, slow)
         rows = sum(min(self.observed(k) * self.horizon, ORIGIN_SAMPLE.forecasts) for k in draws)
         fewest = _fewest_origins(self.panel.calendar)
         share = max(ENOUGH_ROWS / max(rows, 1), fewest / max(len(draws), 1))
-        return [origin for origin, draw in draws.items() if every or draw < share]
+        return [origin for origin, draw in draws.items() if draw < share]
 
     def _grid(self, cutoff: int, slow: bool) -> dict[int, float]:
-        """Origins, each with a draw under 1 that is the same for all cutoffs.
+        """Every origin with data, each with a draw under 1 that is the same for all cutoffs.
 
         A long horizon skips periods. Multiples of the golden ratio spread any share evenly.
         """
@@ -106,7 +107,7 @@ class Trainer:
         for stride, count in grids:
             newest = (min(draws, default=cutoff) - 1) // stride
             draws |= {k * stride: k * golden % 1 for k in range(newest, newest - count, -1)}
-        return draws
+        return {origin: draw for origin, draw in draws.items() if self.observed(origin)}
 
     def _slow_origins(self, cutoff: int) -> int:
         """A few series can afford more, unless a member must be trained anew at each."""
@@ -135,17 +136,18 @@ class Trainer:
         return BaseModels.fit(samples, self.settings, within)
 
     def _training_set(self, cutoff: int, slow: bool) -> StackingRows:
-        return _known_at(cutoff, [scattered for scattered, _ in self._parts(cutoff, slow)])
+        parts = self._parts(self.origins(cutoff, slow), cutoff, slow)
+        return _known_at(cutoff, [scattered for scattered, _ in parts])
 
     def _whole_forecasts(self, cutoff: int, slow: bool) -> StackingRows:
-        parts = [whole for _, whole in self._parts(cutoff, slow, every=True)]
+        parts = [whole for _, whole in self._parts(self._grid(cutoff, slow), cutoff, slow)]
         return _known_at(cutoff, parts[:: sum(map(len, parts)) // MOST_WINDOW_ROWS + 1])
 
     def _parts(
-        self, cutoff: int, slow: bool, every: bool = False
+        self, origins: Collection[int], cutoff: int, slow: bool
     ) -> list[tuple[StackingRows, StackingRows]]:
         # With no earlier origin, the cutoff's own forecasts give the columns and no known row.
-        origins, since = self.origins(cutoff, slow, every) or [cutoff], self._since(cutoff)
+        origins, since = origins or [cutoff], self._since(cutoff)
         return [self.rows_at(origin, since, slow) for origin in origins]
 
     def _since(self, cutoff: int) -> int:
