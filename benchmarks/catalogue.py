@@ -23,7 +23,7 @@ from truecast.core.panel import Panel, Ragged, offsets_of
 from truecast.core.settings import ForecastSettings
 from truecast.ensemble.base_models import BaseModels
 from truecast.ensemble.postprocessing import postprocess
-from truecast.models.catalogue import CALENDAR, MODELS
+from truecast.models.catalogue import CALENDAR, COUNTS, MODELS, PAIRED
 from truecast.prepare.history import History, prepare_history
 from truecast.prepare.profile import naive_errors
 from truecast.tables import DECILES, MEDIAN, QUANTILES
@@ -115,7 +115,8 @@ def write(measured: dict[str, str]) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    everyone = [name for name in MODELS if name not in CALENDAR]  # those need finer data
+    unsuited = CALENDAR | COUNTS | PAIRED  # they need other kinds of data
+    everyone = [name for name in MODELS if name not in unsuited]
     parser.add_argument("names", nargs="*", default=everyone, metavar="NAME")
     parser.add_argument("--write", action="store_true")
     arguments, trials = parser.parse_args(), [Trial.of(kind) for kind in KINDS]
